@@ -1,0 +1,1 @@
+"""The window. Its work is done by `locate_core`."""

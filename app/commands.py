@@ -1,0 +1,61 @@
+"""The table of actions, as Qt actions that keep themselves up to date."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtGui import QAction, QKeySequence
+
+from app.actions import MENUS, Action
+from app.dialogs.help import key_text
+from app.theme import icon
+from locate_core.errors import InputError
+
+if TYPE_CHECKING:
+    from app.window import Window
+
+
+class Commands(dict[str, QAction]):
+    def __init__(self, window: Window) -> None:
+        self._window = window
+        self._table = [action for actions in MENUS.values() for action in actions if action]
+        super().__init__({action.name: self._build(action) for action in self._table})
+        self.by_menu = {
+            title: [self[a.name] for a in actions if a] for title, actions in MENUS.items()
+        }
+        for title, actions in MENUS.items():
+            menu = window.menuBar().addMenu(title)
+            for action in actions:
+                if not action:
+                    menu.addSeparator()
+                elif not action.name.startswith("class_"):  # The Classes panel shows those keys.
+                    menu.addAction(self[action.name])
+        window.addActions(list(self.values()))
+
+    def refresh(self) -> None:
+        for action in self._table:
+            self[action.name].setEnabled(bool(action.when(self._window)))
+            if action.checked:
+                self[action.name].setChecked(bool(action.checked(self._window)))
+        history = self._window.session.history
+        self["undo"].setText(f"Undo {history.undoText().lower()}".strip())
+        self["redo"].setText(f"Redo {history.redoText().lower()}".strip())
+
+    def _build(self, action: Action) -> QAction:
+        built = QAction(
+            action.title, self._window, checkable=bool(action.checked), iconText=action.short
+        )
+        built.setShortcuts([QKeySequence(keys) for keys in action.keys.split()])
+        built.setToolTip(action.title.rstrip("…") + f" ({key_text(built)})" * bool(action.keys))
+        if action.icon:
+            built.setIcon(icon(action.icon))
+        built.triggered.connect(partial(self._run, action))
+        return built
+
+    def _run(self, action: Action, _checked: bool = False) -> None:
+        try:
+            action.run(self._window)
+        except InputError as error:
+            self._window.session.failed.emit(error)
+        self.refresh()

@@ -1,0 +1,1 @@
+"""Work that is kept off the window's thread."""

@@ -1,0 +1,1 @@
+"""The vocabulary, and the details of what is selected."""

@@ -1,0 +1,70 @@
+"""The open clip's labels and proposals, and which of them are selected."""
+
+from collections.abc import Iterable, Set
+
+from PySide6.QtCore import QObject, Signal
+
+from locate_core.project.project import Project
+from locate_core.project.records import ActionClass, Item, Label, Proposal
+
+
+class Spans(QObject):
+    changed = Signal()
+    classes_changed = Signal()
+    selection_changed = Signal()
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.classes: dict[int, ActionClass] = {}  # in the order of the digit keys
+        self.labels: list[Label] = []
+        self.proposals: list[Proposal] = []  # those that reach the threshold
+        self.selection: list[Item] = []
+        self.threshold = 0.0
+        self.mark_s: float | None = None  # where a span that is being marked starts
+        self._open: list[Proposal] = []
+
+    @property
+    def items(self) -> list[Item]:
+        return [*self.labels, *self.proposals]
+
+    @property
+    def hidden_count(self) -> int:
+        return len(self._open) - len(self.proposals)
+
+    def read(self, project: Project, clip_id: int | None) -> None:
+        self.labels = project.labels(clip_id) if clip_id else []
+        self._open = project.proposals(clip_id) if clip_id else []
+        self.mark_s = self.mark_s if clip_id else None
+        classes = project.classes()
+        differ = classes != list(self.classes.values())
+        self.classes = {action.id: action for action in classes}
+        self.set_threshold(self.threshold)
+        if differ:
+            self.classes_changed.emit()
+
+    def set_threshold(self, threshold: float) -> None:
+        self.threshold = threshold
+        self.proposals = [proposal for proposal in self._open if proposal.score >= threshold]
+        chosen = {(type(item), item.id) for item in self.selection}
+        self.selection = [item for item in self.items if (type(item), item.id) in chosen]
+        self.changed.emit()
+        self.selection_changed.emit()
+
+    def set_mark(self, time_s: float | None) -> None:
+        self.mark_s = time_s
+        self.selection_changed.emit()
+
+    def select(self, items: Iterable[Item]) -> None:
+        self.selection = list(dict.fromkeys(items))
+        self.selection_changed.emit()
+
+    def select_labels(self, ids: Set[int]) -> None:
+        self.select(label for label in self.labels if label.id in ids)
+
+    def extent_s(self) -> tuple[float, float] | None:
+        """From the first selected start to the last selected end."""
+        if not self.selection:
+            return None
+        return min(item.start_s for item in self.selection), max(
+            item.end_s for item in self.selection
+        )

@@ -1,0 +1,59 @@
+"""Opening the window."""
+
+import os
+import signal
+import sys
+from pathlib import Path
+
+from platformdirs import user_data_path
+from PySide6.QtCore import QSettings, Qt
+from PySide6.QtWidgets import QApplication
+
+from app.theme import apply_theme
+from app.window import Window
+from locate_core.errors import InputError
+from locate_core.files import RESOURCES
+from locate_core.project.project import SUFFIX, Project
+
+SAMPLE_TAKE = RESOURCES / "sample_take.npz"
+
+
+def run_window(paths: list[Path]) -> int:
+    if (
+        sys.platform == "linux"
+        and not {"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"} & os.environ.keys()
+    ):
+        print(
+            "There is no display for the window. 'locate-studio --help' lists what runs without one.",
+            file=sys.stderr,
+        )
+        return 1
+    QApplication.setAttribute(Qt.ApplicationAttribute.AA_ShareOpenGLContexts)
+    application = QApplication(["locate-studio"])
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Every edit is on disk, so Ctrl+C may just quit.
+    apply_theme(application)
+    try:
+        window = open_window(paths, user_data_path("locate-studio", appauthor=False))
+    except InputError as error:
+        print(error, file=sys.stderr)
+        return 1
+    window.show()
+    return application.exec()
+
+
+def open_window(paths: list[Path], home: Path) -> Window:
+    """`home` holds the window's settings, and the project that is used when none is named."""
+    projects = [path for path in paths if path.suffix.lower() == SUFFIX]
+    media = [path for path in paths if path not in projects]
+    if len(projects) > 1:
+        raise InputError("a window shows one project at a time", projects[1])
+    if missing := [path for path in media if not path.exists()]:
+        raise InputError("no such file or folder", missing[0])
+    project = Project(projects[0] if projects else home / f"My takes{SUFFIX}", create=True)
+    first_start = not paths and not project.setting("clip") and not project.clips()
+    window = Window(project, QSettings(str(home / "window.ini"), QSettings.Format.IniFormat))
+    if media or first_start:
+        window.session.add_paths(media or [SAMPLE_TAKE])
+    else:
+        window.session.resume()
+    return window

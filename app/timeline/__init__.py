@@ -1,0 +1,1 @@
+"""Labels and proposals along the take's time."""

@@ -1,0 +1,32 @@
+"""How a span looks: a label is solid, and a proposal is outlined."""
+
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPen
+
+from app.theme import TEXT, ink_on
+from locate_core.project.records import ActionClass, Item, Proposal
+
+
+def caption(item: Item, action: ActionClass) -> str:
+    return f"{action.name} {item.score:.0%}" if isinstance(item, Proposal) else action.name
+
+
+def paint_span(
+    painter: QPainter, box: QRectF, item: Item, action: ActionClass, *, selected: bool = False
+) -> None:
+    fill, proposed = QColor(action.colour), isinstance(item, Proposal)
+    pen = QPen(fill, 1.2, Qt.PenStyle.DashLine if proposed else Qt.PenStyle.NoPen)
+    if proposed:
+        fill.setAlpha(85 if selected else 40)
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setPen(QPen(QColor("white"), 2) if selected else pen)
+    painter.setBrush(fill)
+    painter.drawRoundedRect(box, 3, 3)
+
+    room, metrics = box.adjusted(5, -2, -2, 2), painter.fontMetrics()
+    if room.width() > 14 and room.height() >= metrics.height():
+        text = caption(item, action)
+        if metrics.horizontalAdvance(text) > room.width():
+            text = metrics.elidedText(action.name, Qt.TextElideMode.ElideRight, int(room.width()))
+        painter.setPen(QColor(TEXT) if proposed else ink_on(action.colour))
+        painter.drawText(room, Qt.AlignmentFlag.AlignVCenter, text)

@@ -1,0 +1,33 @@
+"""The timeline's parts, put together."""
+
+from collections.abc import Mapping
+
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QMenu, QWidget
+
+from app.review import Review
+from app.session import Session
+from app.timeline.mouse import Mouse
+from app.timeline.overview import Overview
+from app.timeline.transport import Transport
+from app.timeline.view import TimelineView
+from app.widgets import column
+
+_MENU = ("accept", "remove", "relabel", "split", "merge", "set_start", "set_end", "loop")
+
+
+class Timeline(QWidget):
+    def __init__(self, session: Session, review: Review, actions: Mapping[str, QAction]) -> None:
+        super().__init__()
+        self.transport = Transport(session, actions)
+        self.view = TimelineView(session)
+        self.view.setMinimumHeight(150)
+        self.overview = Overview(session, self.view)
+        column(self, self.transport, self.view, self.overview)
+
+        self.menu = QMenu(self)
+        self.menu.addActions([actions[name] for name in _MENU])
+        self.mouse = Mouse(self.view, session, review)
+        self.mouse.menu_wanted.connect(self.menu.popup)
+        self.mouse.relabel_wanted.connect(actions["relabel"].trigger)
+        actions["clear"].triggered.connect(self.mouse.cancel)

@@ -1,0 +1,1 @@
+"""Everything that LocATe Studio does, without its window."""

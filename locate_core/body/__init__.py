@@ -1,0 +1,1 @@
+"""Skinned bodies, and posing them from a Motion."""

@@ -1,0 +1,62 @@
+"""A mesh on a skeleton, skinned as SMPL defines it."""
+
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+
+import numpy as np
+
+from locate_core.arrays import Floats, Ints
+from locate_core.motion.geometry import forward_kinematics, offsets_of, rotate, unit
+from locate_core.motion.skeleton import MANNEQUIN
+
+
+@dataclass(frozen=True, eq=False)
+class Pose:
+    vertices: Floats  # [V, 3]
+    normals: Floats  # [V, 3], of about unit length
+    joints: Floats  # [J, 3]
+
+
+@dataclass(frozen=True, eq=False)
+class Body:
+    """In a T-pose, facing +Z. The first 22 joints are SMPL's."""
+
+    vertices: Floats  # [V, 3]
+    faces: Ints  # [F, 3]
+    joints: Floats  # [J, 3]
+    parents: Ints
+    weights: Floats  # [V, J]
+    correctives: Floats | None = None  # [V * 3, (J - 1) * 9]: SMPL's pose blend shapes
+
+    @cached_property
+    def normals(self) -> Floats:
+        a, b, c = self.vertices[self.faces.T]
+        areas = np.cross(b - a, c - a).repeat(3, axis=0)
+        sums = [np.bincount(self.faces.ravel(), axis, len(self.vertices)) for axis in areas.T]
+        return unit(np.array(sums, np.float32).T)
+
+    def scaled(self, factor: float) -> "Body":
+        return replace(self, vertices=self.vertices * factor, joints=self.joints * factor)
+
+    def skin(self, rotations: Floats, pelvis: Floats) -> Pose:
+        """`rotations` [J, 3, 3] are each relative to the joint's parent."""
+        offsets = offsets_of(self.joints, self.parents)
+        offsets[0] = pelvis
+        turns, joints = forward_kinematics(rotations, offsets, self.parents)
+        rest = self.vertices
+        if self.correctives is not None:
+            bends = (rotations[1:] - np.eye(3, dtype=np.float32)).ravel()
+            rest = rest + (self.correctives @ bends).reshape(-1, 3)
+        moves = np.concatenate([turns, (joints - rotate(turns, self.joints))[..., None]], axis=2)
+        blended = (moves.reshape(-1, 12).T @ self.weights.T).reshape(3, 4, -1)
+        vertices, normals = (
+            np.einsum("ijv,jv->iv", blended[:, :3], v.T.copy()) for v in (rest, self.normals)
+        )
+        return Pose((vertices + blended[:, 3]).T, normals.T, joints)
+
+
+@cache
+def mannequin() -> Body:
+    """The built-in body, which needs no licence. SMPL's betas do not apply to it."""
+    with np.load(MANNEQUIN) as baked:
+        return Body(**baked)

@@ -1,0 +1,3 @@
+"""The `locate-studio` subcommands."""
+
+COMMANDS = ("info", "convert", "predict", "train", "benchmark", "evaluate", "add", "export")

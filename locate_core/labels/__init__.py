@@ -1,0 +1,1 @@
+"""Labelled spans of time, and the files that carry them."""

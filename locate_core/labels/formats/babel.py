@@ -1,0 +1,105 @@
+"""BABEL's JSON (Punnakkal et al., 2021)."""
+
+import json
+import math
+import re
+from typing import Any
+from uuid import NAMESPACE_OID, uuid5
+
+from pydantic import RootModel
+
+from locate_core.labels.formats.documents import Record, SpanCollector, validate
+from locate_core.labels.span import ClipLabels, LabelSet
+
+TERMS = (
+    "Labels by BABEL's annotators (Punnakkal et al., 2021, MPI-IS), for non-commercial research. "
+    "Weights trained on them are non-commercial too."
+)
+
+
+class _Label(Record):
+    act_cat: list[str] | None = None
+
+
+class _TimedLabel(_Label):
+    start_t: float
+    end_t: float
+
+
+class _SequenceLabels(Record):
+    mul_act: bool = True
+    labels: list[_Label] | None = None
+
+
+class _FrameLabels(Record):
+    labels: list[_TimedLabel] | None = None
+
+
+class _Take(Record):
+    feat_p: str
+    dur: float
+    url: str | None = None
+    seq_ann: _SequenceLabels | None = None
+    frame_ann: _FrameLabels | None = None
+
+
+def recognises(document: Any) -> bool:
+    first = next(iter(document.values()), None) if isinstance(document, dict) else None
+    return isinstance(first, dict) and "feat_p" in first
+
+
+def parse(document: Any) -> LabelSet:
+    """A span for each of a segment's categories. Takes are keyed by `feat_p`, less its ending."""
+    collector, clips = SpanCollector(), {}
+    takes = validate(RootModel[dict[str, _Take]], document, "BABEL labels").root.values()
+    for take in takes:
+        key = re.sub(r"\.(npz|bvh|txt)$", "", take.feat_p, flags=re.IGNORECASE)
+        timed = take.frame_ann.labels if take.frame_ann else None
+        segments = [(label.act_cat, label.start_t, label.end_t) for label in timed or []]
+        if timed is None and take.seq_ann and not take.seq_ann.mul_act:
+            # BABEL asked for times only where a take has several actions.
+            segments = [(label.act_cat, 0, take.dur) for label in take.seq_ann.labels or []]
+        rows = [(name, start, end, 1.0) for names, start, end in segments for name in names or []]
+        reached = 0 if timed is None else math.inf
+        clips[key] = ClipLabels(
+            collector.spans(key, rows), take.dur, labelled_s=reached, source=take.feat_p
+        )
+    classes = dict.fromkeys(span.label for clip in clips.values() for span in clip.spans)
+    published = any(take.url for take in takes)  # A user's own export links to no video.
+    return LabelSet(list(classes), clips, collector.notes(), [TERMS] * published)
+
+
+def dumps(labels: LabelSet) -> str:
+    takes = {str(sid): _take(sid, *item) for sid, item in enumerate(labels.clips.items())}
+    return json.dumps(takes, indent=1)
+
+
+def _take(sid: int, key: str, clip: ClipLabels) -> dict[str, Any]:
+    def identifier(part: object) -> str:
+        return str(uuid5(NAMESPACE_OID, f"{key}/{part}"))
+
+    def label(name: str, part: object) -> dict[str, Any]:
+        return {
+            "raw_label": name,
+            "proc_label": name,
+            "seg_id": identifier(part),
+            "act_cat": [name],
+        }
+
+    def annotation(part: str, labels: list[dict[str, Any]]) -> dict[str, Any]:
+        # One action means "all through the take" to BABEL's readers, so the times must rule.
+        return {"babel_lid": identifier(part), "anntr_id": "", "mul_act": True, "labels": labels}
+
+    names = dict.fromkeys(span.label for span in clip.spans)
+    timed = [
+        label(span.label, index) | {"start_t": span.start_s, "end_t": span.end_s}
+        for index, span in enumerate(clip.spans)
+    ]
+    return {
+        "babel_sid": sid,
+        "url": "",
+        "feat_p": clip.source or key,
+        "dur": clip.duration_s,
+        "seq_ann": annotation("seq", [label(name, f"seq/{name}") for name in names]),
+        "frame_ann": annotation("frame", timed),
+    }

@@ -1,0 +1,67 @@
+"""Spans, and sets of them. Times are seconds, and a span does not include its end."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from locate_core.arrays import Floats
+from locate_core.errors import InputError
+from locate_core.text import counted
+
+
+@dataclass(frozen=True, slots=True)
+class Span:
+    label: str
+    start_s: float
+    end_s: float
+    score: float = 1.0  # a model's estimate of the chance that it is right
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.start_s < self.end_s < math.inf:
+            raise InputError(
+                f"{self.label!r} from {self.start_s:g} s to {self.end_s:g} s is not a span"
+            )
+
+
+@dataclass(frozen=True)
+class ClipLabels:
+    spans: Sequence[Span]
+    duration_s: float | None = None
+    subset: str = "training"
+    labelled_s: float = math.inf  # how far the labeller got; past it, no label says nothing
+    source: str = ""  # the motion file, as the label file names it
+    rejected: Sequence[Span] = ()  # proposals that a person turned down
+
+    def fits(self, duration_s: float) -> bool:
+        """Whether these can be the labels of a take that lasts so long."""
+        stated_s = self.duration_s or duration_s
+        agrees = abs(stated_s - duration_s) <= 0.25 + 0.02 * stated_s
+        return agrees and all(span.start_s < duration_s + 0.5 for span in self.spans)
+
+
+@dataclass(frozen=True)
+class LabelSet:
+    classes: Sequence[str]
+    clips: dict[str, ClipLabels]
+    notes: Sequence[str] = ()  # what the reader had to leave out
+    terms: Sequence[str] = ()  # what the labels' makers ask of anyone who trains on them
+
+    def subset(self, name: str) -> dict[str, ClipLabels]:
+        return {key: clip for key, clip in self.clips.items() if clip.subset == name}
+
+    def summary(self) -> str:
+        spans = sum(len(clip.spans) for clip in self.clips.values())
+        return f"{counted(spans, 'label')} of {counted(len(self.clips), 'clip')}"
+
+
+def bounds(spans: Sequence[Span]) -> Floats:
+    return np.array([(span.start_s, span.end_s) for span in spans]).reshape(-1, 2)
+
+
+def overlap(a: Floats, b: Floats) -> Floats:
+    """Temporal IoU of [..., 2] starts and ends, with broadcasting."""
+    inner = np.minimum(a[..., 1], b[..., 1]) - np.maximum(a[..., 0], b[..., 0])
+    hull = np.maximum(a[..., 1], b[..., 1]) - np.minimum(a[..., 0], b[..., 0])
+    return np.maximum(inner, 0) / np.maximum(hull, 1e-12)

@@ -1,0 +1,94 @@
+"""What a model file says about itself. Reading it does not load torch."""
+
+import hashlib
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from pydantic import Field, ValidationError
+from safetensors import SafetensorError, safe_open
+
+from locate_core.arrays import Floats
+from locate_core.errors import InputError, blame
+from locate_core.files import RESOURCES
+from locate_core.locate.config import DecodingConfig, ModelConfig, Settings
+
+FORMAT_VERSION = 1
+DEFAULT_MODEL = "default"
+WEIGHTS_NAME = "model.safetensors"
+
+
+class Calibration(Settings):
+    """A logistic curve from the network's score to the chance that a span is right."""
+
+    slope: float = Field(1.0, gt=0)
+    shift: float = 0.0
+
+    def chance(self, scores: Floats) -> Floats:
+        return 1 / (1 + np.exp(-self.slope * logit(scores) - self.shift))
+
+    def score_for(self, chance: float) -> float:
+        return float(1 / (1 + np.exp((self.shift - logit(np.array(chance))) / self.slope)))
+
+
+def logit(chances: Floats) -> Floats:
+    chances = np.clip(chances.astype(float), 1e-9, 1 - 1e-9)
+    return np.log(chances / (1 - chances))
+
+
+class Part(Settings):
+    """One network, and the classes that it answers for."""
+
+    classes: list[str]
+    model: ModelConfig
+    decoding: DecodingConfig
+    calibration: Calibration = Calibration()
+
+
+class Card(Settings):
+    """A fine-tuned model has several parts: classes that it was not taught keep their old network."""
+
+    name: str
+    parts: list[Part] = Field(min_length=1, max_length=64)
+    threshold: float = Field(0.25, ge=0, le=1)  # proposals from this chance up are shown
+    terms: list[str] = []  # what the training data asks of anyone who uses the weights
+    training: dict[str, Any] = {}  # how the weights were made, for people to read
+
+    @property
+    def classes(self) -> list[str]:
+        return [name for part in self.parts for name in part.classes]
+
+    @property
+    def non_commercial(self) -> bool:
+        return any("non-commercial" in term.lower() for term in self.terms)
+
+
+def weights_path(model: str | Path) -> Path:
+    """`model` is "default", a training run's folder, or a weights file."""
+    path = RESOURCES / WEIGHTS_NAME if model == DEFAULT_MODEL else Path(model)
+    if path.is_dir():
+        if not (path / WEIGHTS_NAME).is_file():
+            raise InputError(f"not a finished training run: it has no {WEIGHTS_NAME}", path)
+        return path / WEIGHTS_NAME
+    if not path.is_file():
+        raise InputError("no such model; give 'default' or a training run's folder", path)
+    return path
+
+
+def read_card(model: str | Path) -> Card:
+    path = weights_path(model)
+    with blame(path):
+        try:
+            with safe_open(path, "numpy") as weights:
+                metadata = weights.metadata() or {}
+            if int(metadata["format"]) > FORMAT_VERSION:
+                raise InputError("made by a newer LocATe Studio; upgrade to use it")
+            return Card.model_validate_json(metadata["card"])
+        except (SafetensorError, KeyError, ValidationError, ValueError) as error:
+            raise InputError("not a LocATe model, or damaged") from error
+
+
+def identity(model: str | Path) -> str:
+    """A name that changes whenever the weights do."""
+    digest = hashlib.sha256(weights_path(model).read_bytes()).hexdigest()
+    return f"{read_card(model).name}@{digest[:12]}"

@@ -1,0 +1,1 @@
+"""Human motion: metres, Y up, right-handed, SMPL joint order."""

@@ -1,0 +1,18 @@
+"""What readers are told, and what they may ask."""
+
+from dataclasses import dataclass
+
+from locate_core.errors import InputError
+from locate_core.motion.conventions import Axis
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    fps: float | None = None  # for a file that does not state its own
+    up: Axis | None = None  # overrides the axis worked out from the data
+
+
+class MissingRateError(InputError):
+    """The file does not state its frame rate, and a guess would put every label out."""
+
+    CAUSE = "does not say its frame rate"

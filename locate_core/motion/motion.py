@@ -1,0 +1,98 @@
+"""The one type that every motion file is read into."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from locate_core.arrays import Floats
+from locate_core.errors import InputError
+from locate_core.motion.geometry import length
+from locate_core.motion.resample import resample
+from locate_core.motion.skeleton import FEET, JOINT_COUNT
+
+MAX_FRAMES = 2_000_000  # over two hours at 250 fps
+MIN_FPS, MAX_FPS = 1.0, 2000.0
+MAX_DURATION_S = 24 * 3600
+_SOLE_M = 0.02  # from the lowest foot joint down to the floor
+
+
+@dataclass(frozen=True, eq=False)
+class SmplPoses:
+    """The parameters of a take that came as SMPL poses, for the user's own body files."""
+
+    family: str  # "smpl", "smplh" or "smplx"
+    rotvecs: Floats  # [T, 52, 3] in SMPL-H's order, in the file's own axes
+    face: Floats  # [T, 3, 3]: SMPL-X's jaw and eyes
+    trans: Floats  # [T, 3], in the file's own axes
+    upright: Floats  # [3, 3], from the file's axes to Y up
+    betas: Floats
+    gender: str  # "female", "male" or "neutral"
+
+
+@dataclass(frozen=True, eq=False)
+class Motion:
+    """One person's take: metres, Y up, right-handed. Frame n starts at n / fps seconds."""
+
+    joints: Floats  # [T, 22, 3], in SMPL's order
+    fps: float
+    smpl: SmplPoses | None = None
+    extremities: Floats | None = None  # [T, 3, 3, 3]: how head, left and right hand are turned
+
+    def __post_init__(self) -> None:
+        shape = self.joints.shape
+        if shape[1:] != (JOINT_COUNT, 3):
+            raise InputError(f"joints must have the shape [frames, 22, 3], not {list(shape)}")
+        check_frames(self.joints, "joint position")
+        if not MIN_FPS <= self.fps <= MAX_FPS:
+            raise InputError(f"the frame rate must be {MIN_FPS:g} to {MAX_FPS:g}, not {self.fps:g}")
+        if self.duration_s > MAX_DURATION_S:
+            raise InputError(f"lasts {self.duration_s / 3600:.0f} hours; the limit is 24")
+
+    @property
+    def frames(self) -> int:
+        return len(self.joints)
+
+    @property
+    def duration_s(self) -> float:
+        return self.frames / self.fps
+
+    @cached_property
+    def floor_m(self) -> float:
+        return float(np.percentile(self.joints[:, FEET, 1].min(1), 5)) - _SOLE_M
+
+    def frame_at(self, time_s: float) -> int:
+        return min(max(int(time_s * self.fps + 1e-6), 0), self.frames - 1)
+
+    def joints_at(self, fps: float) -> Floats:
+        return resample(self.joints, self.fps, fps)
+
+    def cut(
+        self, start_s: float = 0, end_s: float | None = None, fps: float | None = None
+    ) -> "Motion":
+        """The joints from `start_s` up to `end_s`, at `fps`."""
+        end_s = self.duration_s if end_s is None else end_s
+        inside = 0 <= start_s < end_s < self.duration_s + 1 / self.fps
+        first, stop = (round(time * self.fps) if inside else 0 for time in (start_s, end_s))
+        if first >= min(stop, self.frames):
+            raise InputError(
+                f"{start_s:g} s to {end_s:g} s is not a stretch of this {self.duration_s:g} s take"
+            )
+        part = Motion(self.joints[first:stop], self.fps)
+        return Motion(part.joints_at(fps), fps) if fps else part
+
+    def energy(self, fps: float) -> Floats:
+        """The joints' mean speed in m/s, sampled at `fps`."""
+        joints = self.joints_at(fps)
+        return length(np.diff(joints, axis=0, append=joints[-1:])).mean(1) * fps
+
+
+def check_frames(values: Floats, what: str) -> None:
+    """Refuse a take that is empty, too long, or has a value that is not a number."""
+    if not len(values):
+        raise InputError("has no frames")
+    if len(values) > MAX_FRAMES:
+        raise InputError(f"has {len(values):,} frames; the limit is {MAX_FRAMES:,}")
+    sound = (np.abs(values) < 1e9).reshape(len(values), -1).all(1)
+    if not sound.all():
+        raise InputError(f"frame {sound.argmin()} has a {what} that is not a finite number")

@@ -1,0 +1,50 @@
+"""The 22 body joints of SMPL, which every motion is expressed in."""
+
+from enum import IntEnum
+from functools import cache
+
+import numpy as np
+
+from locate_core.arrays import Floats
+from locate_core.files import RESOURCES
+
+
+class Joint(IntEnum):
+    PELVIS = 0
+    LEFT_HIP = 1
+    RIGHT_HIP = 2
+    SPINE1 = 3
+    LEFT_KNEE = 4
+    RIGHT_KNEE = 5
+    SPINE2 = 6
+    LEFT_ANKLE = 7
+    RIGHT_ANKLE = 8
+    SPINE3 = 9
+    LEFT_FOOT = 10
+    RIGHT_FOOT = 11
+    NECK = 12
+    LEFT_COLLAR = 13
+    RIGHT_COLLAR = 14
+    HEAD = 15
+    LEFT_SHOULDER = 16
+    RIGHT_SHOULDER = 17
+    LEFT_ELBOW = 18
+    RIGHT_ELBOW = 19
+    LEFT_WRIST = 20
+    RIGHT_WRIST = 21
+
+
+JOINT_COUNT = len(Joint)
+PARENTS = np.array([-1, 0, 0, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 9, 9, 12, 13, 14, 16, 17, 18, 19])
+MIRRORED = np.array([0, 2, 1, 3, 5, 4, 6, 8, 7, 9, 11, 10, 12, 14, 13, 15, 17, 16, 19, 18, 21, 20])
+FEET = [Joint.LEFT_ANKLE, Joint.RIGHT_ANKLE, Joint.LEFT_FOOT, Joint.RIGHT_FOOT]
+HIPS = [Joint.LEFT_HIP, Joint.RIGHT_HIP]
+SHOULDERS = [Joint.LEFT_SHOULDER, Joint.RIGHT_SHOULDER]
+MANNEQUIN = RESOURCES / "mannequin.npz"
+
+
+@cache
+def rest_joints() -> Floats:
+    """[22, 3]: the built-in body's T-pose, facing +Z, where AMASS's `trans` expects it."""
+    with np.load(MANNEQUIN) as body:
+        return body["joints"][:JOINT_COUNT]

@@ -1,0 +1,94 @@
+"""Takes with their labels, in memory at the model's rate. An hour takes 29 MB."""
+
+import hashlib
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from locate_core.labels.span import Span
+from locate_core.motion.motion import Motion
+from locate_core.motion.signature import recordings, signature
+
+_FEWEST_TO_HOLD_OUT = 8
+_HELD_OUT_SHARE = 0.2
+_FEW_SPANS = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Take:
+    key: str
+    motion: Motion
+    spans: Sequence[Span] = ()
+    labelled_s: float = 0  # up to here, the lack of a span means that nothing happens
+    rejected: Sequence[Span] = ()
+    description: str = ""
+    lessons: Sequence[Sequence[Span]] = ()  # each teacher's proposals
+
+    @property
+    def labelled(self) -> bool:
+        return bool(self.spans or self.labelled_s or self.rejected)
+
+
+@dataclass(frozen=True)
+class Dataset:
+    classes: Sequence[str]
+    training: Sequence[Take]
+    validation: Sequence[Take]
+    unmatched: dict[str, str] = field(default_factory=dict)  # why each clip was left out
+    notes: Sequence[str] = ()
+    terms: Sequence[str] = ()
+    renamed: Mapping[str, str] = field(default_factory=dict)  # a model's class names, to these
+
+    def counts(self, takes: Sequence[Take]) -> Counter[str]:
+        return Counter(span.label for take in takes for span in take.spans)
+
+    def problems(self) -> list[str]:
+        """What may disappoint, though training can go ahead."""
+        counts = self.counts(self.training)
+        few = [f"{name} ({counts[name]})" for name in self.classes if 0 < counts[name] < _FEW_SPANS]
+        unseen = [name for name in self.counts(self.validation) if not counts[name]]
+        partial = sum(take.labelled and not take.labelled_s for take in self.training)
+        problems = {
+            f"Few examples of {', '.join(few)}": few,
+            f"Only the validation takes show {', '.join(unseen)}": unseen,
+            f"{partial} takes are labelled in part, so their unlabelled time teaches nothing": partial,
+        }
+        return [text for text, applies in problems.items() if applies]
+
+    def digest(self) -> str:
+        """Changes whenever the takes or labels do."""
+        digest = hashlib.sha256(repr(self.classes).encode())
+        for take in (*self.training, *self.validation):
+            facts = (take.key, take.motion.frames, take.spans, take.labelled_s, take.rejected)
+            digest.update(repr(facts).encode())
+        return digest.hexdigest()[:16]
+
+
+def hold_out(takes: Sequence[Take], settled: Mapping[str, str]) -> tuple[list[Take], list[Take]]:
+    """Training and validation. A take that is `settled` in a subset stays there.
+
+    Copies of one recording stay together, only takes labelled in full are held out, and no class
+    is left without an example.
+    """
+    copies: dict[int, list[Take]] = defaultdict(list)
+    for take, first in zip(takes, recordings([signature(t.motion) for t in takes]), strict=True):
+        copies[first].append(take)
+    showing: dict[str, set[int]] = defaultdict(set)
+    for first, group in copies.items():
+        for span in (span for take in group for span in take.spans):
+            showing[span.label].add(first)
+    subsets = {first: {settled.get(take.key) for take in group} for first, group in copies.items()}
+    complete = [first for first, group in copies.items() if all(take.labelled_s for take in group)]
+    wanted = round(len(complete) * _HELD_OUT_SHARE) * (len(complete) >= _FEWEST_TO_HOLD_OUT)
+
+    held = {first for first in copies if "validation" in subsets[first]}
+    for first in sorted(
+        complete, key=lambda first: hashlib.sha256(takes[first].key.encode()).digest()
+    ):
+        spare = takes[first].spans and not any(
+            shown <= held | {first} for shown in showing.values()
+        )
+        if len(held) < wanted and subsets[first] == {None} and spare:
+            held.add(first)
+    training = [take for first, group in copies.items() if first not in held for take in group]
+    return training, [take for first in sorted(held) for take in copies[first] if take.labelled_s]

@@ -1,0 +1,138 @@
+"""Making a data set from a label file and a folder of motion, or from a project."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from locate_core.errors import InputError, blame
+from locate_core.labels.pairing import candidates
+from locate_core.labels.span import ClipLabels, LabelSet
+from locate_core.locate.features import FPS
+from locate_core.motion.formats import read_motion
+from locate_core.motion.formats.options import ReadOptions
+from locate_core.motion.library import find_takes
+from locate_core.motion.motion import Motion
+from locate_core.motion.signature import recordings, signature
+from locate_core.project.project import Project
+from locate_core.project.teaching import reviewed_labels, settle_subsets, settled_subsets
+from locate_core.text import counted
+from locate_core.training.dataset import Dataset, Take, hold_out
+
+Track: TypeAlias = Callable[[Sequence[Any]], Iterable[Any]]  # shows progress through a list
+_Files: TypeAlias = Sequence[tuple[Path, ReadOptions]]
+
+
+def from_folder(
+    folder: Path, labels: LabelSet, options: ReadOptions, track: Track = iter
+) -> Dataset:
+    """Pair the training and validation clips with the files below `folder`. Others stay unread."""
+    paths = _paths_below(folder)
+    clips = labels.subset("training") | labels.subset("validation")
+    found = candidates(clips, {key: path.absolute().as_posix() for key, path in paths.items()})
+    files = {clip: [(paths[key], options) for key in keys] for clip, keys in found.items()}
+    with blame(folder):
+        return _load(labels, files, {}, track)
+
+
+def from_project(project: Project, track: Track = iter) -> Dataset:
+    """People's work, and never a proposal. A clip stays in the subset that it is first put in."""
+    labels = reviewed_labels(project)
+    files = {
+        clip.key: [(clip.path, clip.options)]
+        for clip in project.clips()
+        if clip.key in labels.clips
+    }
+    with blame(project.path):
+        if not any(clip.spans for clip in labels.clips.values()):
+            raise InputError("has no labels to train on yet")
+        data = _load(labels, files, settled_subsets(project), track)
+    complete = [take.key for take in data.training if take.labelled_s]
+    settle_subsets(
+        project,
+        dict.fromkeys(complete, "training") | {take.key: "validation" for take in data.validation},
+    )
+    names = {action.id: action.name for action in project.classes()}
+    return replace(
+        data, renamed={old: names[new] for old, new in project.class_ids().items() if new}
+    )
+
+
+def with_unlabelled(
+    data: Dataset, folder: Path, options: ReadOptions, track: Track = iter
+) -> Dataset:
+    """Add the takes below `folder`, less any recording that `data` has under whatever name."""
+    files = track(list(_paths_below(folder).items()))
+    known = [*data.training, *data.validation]
+    takes = known + [Take(key, _at_rate(read_motion(path, options))) for key, path in files]
+    firsts = recordings([signature(take.motion) for take in takes])
+    new = [take for index, take in enumerate(takes) if firsts[index] == index >= len(known)]
+    return replace(
+        data,
+        training=[*data.training, *new],
+        notes=[*data.notes, f"Added {counted(len(new), 'unlabelled take')}"],
+    )
+
+
+def _paths_below(folder: Path) -> dict[str, Path]:
+    if not folder.is_dir():
+        raise InputError("not a folder of motion files", folder)
+    return {file.key: file.path for file in find_takes([folder])}
+
+
+def _load(
+    labels: LabelSet, files: Mapping[str, _Files], settled: Mapping[str, str], track: Track
+) -> Dataset:
+    takes: dict[str, list[Take]] = {"training": [], "validation": []}
+    unmatched = {}
+    for key in track(list(files)):
+        try:
+            takes[labels.clips[key].subset].append(_take(key, labels.clips[key], files[key]))
+        except InputError as error:
+            unmatched[key] = str(error)
+
+    training, validation = (
+        takes["training"],
+        [take for take in takes["validation"] if take.labelled],
+    )
+    notes = [
+        *labels.notes,
+        f"Matched {len(files) - len(unmatched):,} of {counted(len(files), 'take')}",
+    ]
+    if not any(take.spans for take in training):
+        first = next((f"; {key}: {cause}" for key, cause in unmatched.items()), "")
+        raise InputError(f"no take here has a label in the training subset{first}")
+    if not any(take.spans for take in validation):
+        training, validation = hold_out(training, settled)
+        notes.append(
+            f"Held out {counted(len(validation), 'take')} for validation"
+            if validation
+            else "Too few takes to hold any out, so all are trained on and there is no score"
+        )
+    if not any(take.labelled_s for take in training):
+        raise InputError(
+            "no take is labelled in full, so nothing shows where an action is absent; mark a clip done"
+        )
+    used = {span.label for take in training for span in take.spans}
+    classes = [name for name in labels.classes if name in used]
+    return Dataset(classes, training, validation, unmatched, notes, labels.terms)
+
+
+def _take(key: str, clip: ClipLabels, files: _Files) -> Take:
+    if not files:
+        raise InputError("no motion file has this name")
+    motions = {path: _at_rate(read_motion(path, options)) for path, options in files}
+    fitting = [path for path, motion in motions.items() if clip.fits(motion.duration_s)]
+    if not fitting:
+        path, motion = next(iter(motions.items()))
+        stated_s = max([clip.duration_s or 0, *(span.start_s for span in clip.spans)])
+        raise InputError(
+            f"lasts {motion.duration_s:.2f} s, but its labels are for {stated_s:.2f} s", path
+        )
+    if len(fitting) > 1:
+        raise InputError(f"several files fit: {', '.join(map(str, fitting[:3]))}")
+    return Take(key, motions[fitting[0]], clip.spans, clip.labelled_s, clip.rejected)
+
+
+def _at_rate(motion: Motion) -> Motion:
+    return Motion(motion.joints_at(FPS), FPS)
