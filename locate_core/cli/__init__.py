@@ -1,3 +1,16 @@
 """The `locate-studio` subcommands."""
 
-COMMANDS = ("info", "convert", "predict", "train", "benchmark", "evaluate", "add", "export")
+# Each is the function of its name in one of this package's modules.
+COMMANDS = {
+    "info": "motion",
+    "convert": "motion",
+    "predict": "predicting",
+    "actors": "actors",
+    "train": "training",
+    "benchmark": "training",
+    "evaluate": "evaluating",
+    "add": "projects",
+    "search": "searching",
+    "import": "exchanging",
+    "export": "exchanging",
+}

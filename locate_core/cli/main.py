@@ -1,35 +1,33 @@
-"""The table of subcommands. Each imports torch only when it runs, and only if it must."""
+"""Running a subcommand. Only its own module is loaded, and torch only if it must be."""
 
 import sys
+from importlib import import_module
+from keyword import iskeyword
 
 import typer
 
-from locate_core.cli import evaluating, motion, predicting, projects, training
+from locate_core.cli import COMMANDS
 from locate_core.cli.console import complain
 from locate_core.errors import InputError
 
-app = typer.Typer(
-    help="Label and find human actions. With files, folders or a project in place of a command, "
-    "or with nothing, it opens the window.",
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"]},
+_HELP = (
+    "Label and find human actions. With files, folders or a project in place of a command, "
+    "or with nothing, it opens the window."
 )
-for command in (
-    motion.info,
-    motion.convert,
-    predicting.predict,
-    training.train,
-    training.benchmark,
-    evaluating.evaluate,
-    projects.add,
-    projects.export,
-):
-    app.command()(command)
 
 
 def main() -> None:
+    app = typer.Typer(
+        help=_HELP,
+        callback=lambda: None,  # keeps a lone command a subcommand
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    for name in [word for word in sys.argv[1:2] if word in COMMANDS] or COMMANDS:
+        module = import_module(f"locate_core.cli.{COMMANDS[name]}")
+        app.command(name)(getattr(module, name + "_" * iskeyword(name)))
     try:
         app(prog_name="locate-studio")
     except InputError as error:

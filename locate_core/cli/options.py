@@ -10,6 +10,7 @@ from locate_core.motion.conventions import Axis
 from locate_core.motion.library import TakeFile, find_takes
 
 Paths = Annotated[list[Path], Argument(metavar="PATH...", help="Motion files, or folders of them.")]
+ProjectPath = Annotated[Path, Argument(metavar="PROJECT", help="A .locate file.")]
 SourceFps = Annotated[
     float | None, Option(help="The frame rate of files that do not state theirs.")
 ]

@@ -3,19 +3,17 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Option
 
 from locate_core.cli.console import finish, say, track
-from locate_core.cli.options import Device, Paths, SourceFps, Up, takes_in
+from locate_core.cli.options import Device, Paths, ProjectPath, SourceFps, Up, takes_in
 from locate_core.errors import InputError
-from locate_core.files import refuse_inputs
 from locate_core.motion.formats.options import ReadOptions
 from locate_core.motion.scan import Scan
 from locate_core.project import clip_edits
 from locate_core.project.project import WEAKEST_PROPOSAL, Project
 from locate_core.text import counted
 
-ProjectPath = Annotated[Path, Argument(metavar="PROJECT", help="A .locate file.")]
 _STORED_AT_ONCE = 200
 
 
@@ -70,23 +68,3 @@ def add(
                 f"{path} has {counted(len(project.clips()), 'clip')}; proposed for {len(due) - len(faults):,}"
             )
     finish(absent + faults)
-
-
-def export(
-    path: ProjectPath,
-    out: Annotated[Path, Argument(metavar="FILE")],
-    format_name: Annotated[
-        str | None,
-        Option(
-            "--format", help="activitynet, babel or csv. By default, the first with FILE's ending."
-        ),
-    ] = None,
-) -> None:
-    """Write a project's labels. Proposals that nobody accepted are not labels."""
-    from locate_core.labels.formats import write_labels
-
-    with Project(path) as project:
-        refuse_inputs(out, project.files())
-        labels = project.label_set()
-    write_labels(out, labels, format_name)
-    say(f"Wrote {labels.summary()}")
