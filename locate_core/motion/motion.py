@@ -38,6 +38,11 @@ class Motion:
     fps: float
     smpl: SmplPoses | None = None
     extremities: Floats | None = None  # [T, 3, 3, 3]: how head, left and right hand are turned
+    people: int = 1  # how many the file holds
+    others: tuple["Motion", ...] = ()  # the rest of them, on the same clock and floor
+    gaps: tuple[tuple[int, int], ...] = ()  # frames that were bridged: first, and one past the last
+    rig: str = ""  # the id under which a RigMapping for this file is kept
+    doubts: tuple[str, ...] = ()  # why the mapping, units or up axis may be wrong, a line each
 
     def __post_init__(self) -> None:
         shape = self.joints.shape

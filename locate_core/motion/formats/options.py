@@ -4,12 +4,15 @@ from dataclasses import dataclass
 
 from locate_core.errors import InputError
 from locate_core.motion.conventions import Axis
+from locate_core.motion.mapping import RigMapping
 
 
 @dataclass(frozen=True)
 class ReadOptions:
     fps: float | None = None  # for a file that does not state its own
     up: Axis | None = None  # overrides the axis worked out from the data
+    person: int = 0  # which of a file's people, counted from 0
+    mappings: tuple[RigMapping, ...] = ()  # of several for one rig, the last counts
 
 
 class MissingRateError(InputError):

@@ -1,0 +1,31 @@
+"""The options that say how motion files are to be read."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from locate_core.cli.console import say
+from locate_core.motion.conventions import Axis
+from locate_core.motion.formats.options import ReadOptions
+from locate_core.motion.mapping import RigMapping
+
+Mappings = Annotated[
+    list[Path] | None,
+    Option("--mapping", metavar="FILE", help="A rig mapping saved from the window. Repeatable."),
+]
+Person = Annotated[int, Option(min=0, help="Which person of a take with several, counted from 0.")]
+
+
+def read_options(
+    source_fps: float | None = None,
+    up: Axis | None = None,
+    person: int = 0,
+    mappings: list[Path] | None = None,
+) -> ReadOptions:
+    return ReadOptions(source_fps, up, person, tuple(map(RigMapping.load, mappings or ())))
+
+
+def voice_doubts(path: Path, doubts: tuple[str, ...]) -> None:
+    for doubt in doubts:
+        say(f"{path}: warning: {doubt}")
