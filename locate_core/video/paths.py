@@ -1,0 +1,47 @@
+"""Telling videos from other files by their names alone."""
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+MOVIE_SUFFIXES = (".mp4", ".m4v", ".mov", ".avi", ".mkv", ".webm")
+_NUMBERED = re.compile(r"(?!\.)(.*?)(\d+)(\D*\.(?:png|jpe?g|bmp|tiff?|webp))")
+
+
+def is_video(path: Path) -> bool:
+    """Whether it is named as a video file is, or is a folder of numbered images."""
+    if path.is_dir():
+        return os.access(path, os.R_OK) and len(numbered_images(path)) > 1
+    return path.suffix.lower() in MOVIE_SUFFIXES
+
+
+def numbered_images(folder: Path) -> list[tuple[int, str]]:
+    """The numbers and names, in order, of the longest series that differs by a number alone."""
+    series: dict[tuple[str, str], list[tuple[int, str]]] = defaultdict(list)
+    for name in sorted(path.name for path in folder.iterdir()):
+        if match := _NUMBERED.fullmatch(name.lower()):
+            series[match[1], match[3]].append((int(match[2]), name))
+    return max(map(sorted, series.values()), key=len) if series else []
+
+
+def find_videos(paths: Iterable[Path]) -> list[Path]:
+    """Each video once. A file that is named is taken at its word."""
+    found: dict[Path, Path] = {}
+    for given in paths:
+        for path in _walk(given) if given.is_dir() else [given]:
+            found.setdefault(path.resolve(), path)
+    return list(found.values())
+
+
+def _walk(top: Path) -> Iterator[Path]:
+    visited = set()  # links may lead in a circle
+    for directory, folders, files in os.walk(top, followlinks=True):
+        if (real := os.path.realpath(directory)) in visited:
+            folders.clear()
+            continue
+        visited.add(real)
+        folders[:] = sorted(name for name in folders if not name.startswith((".", "__MACOSX")))
+        inside = (Path(directory, name) for name in sorted(files) if not name.startswith("."))
+        yield from filter(is_video, [Path(directory), *inside])
