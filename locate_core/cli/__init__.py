@@ -14,3 +14,4 @@ COMMANDS = {
     "import": "exchanging",
     "export": "exchanging",
 }
+SUPERVISED = "LOCATE_SUPERVISED"  # set for a command that the window runs

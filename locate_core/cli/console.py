@@ -1,14 +1,17 @@
 """What commands say beside their results. It all goes to stderr, and users' text stays text."""
 
 import os
+import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from threading import Thread
 from typing import TypeVar
 
 import typer
 from rich.console import Console
 from rich.progress import Progress, TaskID
 
+from locate_core.cli import SUPERVISED
 from locate_core.errors import InputError
 from locate_core.motion.formats.options import MissingRateError
 
@@ -48,7 +51,22 @@ def progress_bar(title: str, total: float) -> Iterator[tuple[Progress, TaskID]]:
 
 
 def track(items: Sequence[_Item], title: str = "Reading") -> Iterator[_Item]:
+    said_s = time.monotonic()
     with progress_bar(title, len(items)) as (progress, task):
-        for item in items:
+        for count, item in enumerate(items):
             yield item
             progress.advance(task)
+            if SUPERVISED in os.environ and time.monotonic() > said_s + 2:
+                said_s = time.monotonic()
+                say(f"{title}: {count + 1:,} of {len(items):,}")
+
+
+def end_with_supervisor() -> None:
+    """The window holds a child's stdin open, so that the child cannot outlive it."""
+
+    def wait() -> None:
+        os.read(0, 1)
+        os._exit(1)
+
+    if SUPERVISED in os.environ:
+        Thread(target=wait, daemon=True).start()

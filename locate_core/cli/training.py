@@ -1,20 +1,27 @@
 """The `train` and `benchmark` commands."""
 
+import json
 import math
 import sys
-from collections.abc import Callable
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Option, echo
 
 from locate_core.cli.console import is_first_process, progress_bar, say, track
 from locate_core.cli.options import Device, SourceFps, Up
+from locate_core.cli.reading import Mappings, Person, read_options
 from locate_core.errors import InputError
-from locate_core.motion.formats.options import ReadOptions
-
-if TYPE_CHECKING:
-    from locate_core.training.dataset import Dataset
+from locate_core.labels.formats import read_labels
+from locate_core.metrics.tables import headline
+from locate_core.project.project import Project
+from locate_core.training import sources
+from locate_core.training.benchmarks import read_benchmark
+from locate_core.training.dataset import Dataset
+from locate_core.training.recipe import recipe_for
+from locate_core.training.runs import Run
+from locate_core.training.starts import load_start, start_card
 
 Out = Annotated[Path, Option(help="The run's folder, which then serves as --model.")]
 Preset = Annotated[str, Option(help="default or paper.")]
@@ -24,62 +31,57 @@ Start = Annotated[
 Minutes = Annotated[
     float | None, Option(help="Train for this long, in place of the preset's steps.")
 ]
-Changes = Annotated[
-    list[str] | None, Option("--set", help="Change a setting, as in model.refine=false.")
-]
+Changes = Annotated[list[str] | None, Option("--set", help="A setting, as in model.refine=false.")]
 Rival = Annotated[str | None, Option("--compare", help="Score this model on the same takes.")]
-Forget = Annotated[
-    bool, Option("--forget", help="With --from, drop the classes that the labels lack.")
-]
+DryRun = Annotated[bool, Option("--dry-run", help="Only describe the data, as JSON.")]
 
 
 def train(
     out: Out,
     motions: Annotated[Path | None, Option(help="The folder of motion files.")] = None,
-    labels: Annotated[
-        Path | None, Option(help="Their labels, in any format that can be imported.")
-    ] = None,
+    labels: Annotated[Path | None, Option(help="Their labels, in a format that imports.")] = None,
     project: Annotated[
         Path | None, Option(help="Train on a project, in place of those two.")
     ] = None,
-    unlabelled: Annotated[
-        Path | None, Option(help="More takes, for the teachers to label.")
+    unlabelled: Annotated[Path | None, Option(help="More takes, for teachers to label.")] = None,
+    terms: Annotated[
+        list[str] | None, Option(help="A credit or licence for the model's card.")
     ] = None,
     preset: Preset = "default",
     start: Start = None,
-    forget: Forget = False,
+    forget: Annotated[
+        bool, Option("--forget", help="With --from, keep only these classes.")
+    ] = False,
     minutes: Minutes = None,
     changes: Changes = None,
     rival: Rival = None,
+    dry_run: DryRun = False,
     device: Device = None,
     source_fps: SourceFps = None,
     up: Up = None,
+    person: Person = 0,
+    mappings: Mappings = None,
 ) -> None:
     """Train LocATe and score it on the validation takes. Run it again to resume."""
-    from locate_core.labels.formats import read_labels
-    from locate_core.project.project import Project
-    from locate_core.training import sources
-
-    options = ReadOptions(source_fps, up)
-
-    def load() -> "Dataset":
-        if project and not (motions or labels):
-            with Project(project) as opened:
-                data = sources.from_project(opened, track)
-        elif motions and labels and not project:
-            data = sources.from_folder(motions, read_labels(labels), options, track)
-        else:
-            raise InputError("give --motions and --labels, or else --project")
-        return sources.with_unlabelled(data, unlabelled, options, track) if unlabelled else data
-
-    _run(load, out, preset, start, forget, minutes, changes or [], rival, device)
+    job = _Job(Run(out), preset, start, not forget, minutes, changes or [], rival, dry_run, device)
+    options = read_options(source_fps, up, person, mappings)
+    if project and not (motions or labels):
+        with Project(project) as opened:
+            data = sources.from_project(opened, track, settle=not dry_run)
+    elif motions and labels and not project:
+        data = sources.from_folder(motions, read_labels(labels), options, track)
+    else:
+        raise InputError("give --motions and --labels, or else --project")
+    if unlabelled:
+        data = sources.with_unlabelled(data, unlabelled, options, track)
+    job.do(replace(data, terms=[*data.terms, *(terms or ())]))
 
 
 def benchmark(
     name: Annotated[str, Argument(help="bt20, bt60, pku-cross-subject or pku-cross-view.")],
     motions: Annotated[Path, Option(help="The folder that holds AMASS, or PKU-MMD's skeletons.")],
     labels: Annotated[
-        Path, Option(help="The folder that holds BABEL, or PKU-MMD's labels and splits.")
+        Path, Option(help="The one that holds BABEL, or PKU-MMD's labels and splits.")
     ],
     out: Out,
     preset: Preset = "default",
@@ -87,60 +89,62 @@ def benchmark(
     minutes: Minutes = None,
     changes: Changes = None,
     rival: Rival = None,
+    dry_run: DryRun = False,
     device: Device = None,
 ) -> None:
     """Build one of the paper's benchmarks from the folders as downloaded, then train and score."""
-    from locate_core.training.benchmarks import read_benchmark
-    from locate_core.training.sources import from_folder
-
-    def load() -> "Dataset":
-        return from_folder(motions, read_benchmark(name, labels), ReadOptions(), track)
-
-    _run(load, out, preset, start, True, minutes, changes or [], rival, device)
+    job = _Job(Run(out), preset, start, False, minutes, changes or [], rival, dry_run, device)
+    job.do(sources.from_folder(motions, read_benchmark(name, labels), read_options(), track))
 
 
-def _run(
-    load: Callable[[], "Dataset"],
-    out: Path,
-    preset: str,
-    start: str | None,
-    forget: bool,
-    minutes: float | None,
-    changes: list[str],
-    rival: str | None,
-    device: str | None,
-) -> None:
-    from locate_core.locate.card import read_card
-    from locate_core.metrics.tables import headline
-    from locate_core.training.recipe import recipe_for
-    from locate_core.training.runs import Run
+@dataclass
+class _Job:
+    """Its settings are checked before any time is spent on the data."""
 
-    if minutes is not None and not 0 < minutes < math.inf:
-        raise InputError("--minutes must be more than 0")
-    recipe, run = recipe_for(preset, changes, read_card(start) if start else None), Run(out)
-    data = load()
-    if is_first_process():
-        run.check_free()
-    for note in (
-        *data.notes,
-        *(f"Left out {key}: {why}" for key, why in data.unmatched.items()),
-        *data.problems(),
-    ):
-        say(note)
+    run: Run
+    preset: str
+    start: str | None
+    keep_classes: bool
+    minutes: float | None
+    changes: list[str]
+    rival: str | None
+    dry_run: bool
+    device: str | None
 
-    from locate_core.compute import choose_device, joined
-    from locate_core.locate.proposer import Proposer
-    from locate_core.training import teaching
-    from locate_core.training.course import Course
-
-    first, other = (Proposer.load(model, device) if model else None for model in (start, rival))
-    course = Course(
-        data, recipe, choose_device(device), first, not forget, minutes and 60 * minutes
-    )
-    with joined(course.device), progress_bar("Training", 1) as (bar, task):
-        result = teaching.train(
-            course, run, lambda now: bar.update(task, completed=now.done), other, sys.argv[1:]
+    def __post_init__(self) -> None:
+        if self.minutes is not None and not 0 < self.minutes < math.inf:
+            raise InputError("--minutes must be more than 0")
+        self._recipe = recipe_for(
+            self.preset, self.changes, start_card(self.start) if self.start else None
         )
-    say(f"The model is in {out}")
-    if result and is_first_process():
-        echo(headline(result))
+        self.run.check_free()
+
+    def do(self, data: Dataset) -> None:
+        if self.dry_run:
+            echo(json.dumps(data.summary()))
+            return
+        left_out = (f"Left out {key}: {cause}" for key, cause in data.unmatched.items())
+        say("\n".join([*data.notes, *left_out, *data.problems()]))
+
+        from locate_core.compute import choose_device, joined
+        from locate_core.locate.proposer import Proposer
+        from locate_core.training import teaching
+        from locate_core.training.course import Course
+
+        device = choose_device(self.device)
+        start = load_start(self.start, self.device) if self.start else None
+        rival = Proposer.load(self.rival, self.device) if self.rival else None
+        course = Course(
+            data, self._recipe, device, start, self.keep_classes, self.minutes and 60 * self.minutes
+        )
+        with joined(device), progress_bar("Training", 1) as (bar, task):
+            result = teaching.train(
+                course,
+                self.run,
+                lambda now: bar.update(task, completed=now.done),
+                rival,
+                sys.argv[1:],
+            )
+        say(f"The model is in {self.run.folder}")
+        if result and is_first_process():
+            echo(headline(result))

@@ -40,8 +40,8 @@ class SetLoss(nn.Module):
         elif output.first_stage:
             sets.append(output.first_stage)
         with torch.no_grad():
-            cost = torch.stack([self.cost(guesses, targets) for guesses in sets])
-        for guesses, pairs in zip(sets, hungarian(cost, targets.weights), strict=True):
+            costs = [self.cost(guesses, targets) for guesses in sets]
+        for guesses, pairs in zip(sets, hungarian(costs, targets.weights), strict=True):
             if config.dense:
                 pairs = pairs | (iou(guesses.spans[:, :, None], targets.spans[:, None]) > 0.5)
             total = total + self.paired(guesses, targets, pairs) / len(sets)

@@ -1,5 +1,7 @@
 """Which guess answers for which true span."""
 
+from collections.abc import Sequence
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -22,19 +24,20 @@ class Targets(NamedTuple):
     known: Tensor  # [B, T, classes]: 1 where the lack of a label means that nothing happens
 
 
-def hungarian(cost: Tensor, weights: Tensor) -> Tensor:
-    """Eq. 2. From `cost` [..., B, Q, G], a mask of that shape that pairs guesses with spans.
+def hungarian(costs: Sequence[Tensor], weights: Tensor) -> Sequence[Tensor]:
+    """Eq. 2. For each of `costs` [B, Q, G], a mask of that shape that pairs guesses with spans.
 
     All decoder layers come in one call, so a training step visits the host once.
     """
-    real = (weights > 0)[:, None, :]
-    host = cost.nan_to_num(1e6, 1e6, -1e6).where(real, torch.nan).flatten(0, -3).cpu().numpy()
+    sizes, real = [cost.shape[1] for cost in costs], (weights > 0)[:, None]
+    host = torch.cat(list(costs), 1).nan_to_num(1e6, 1e6, -1e6).where(real, torch.nan).cpu().numpy()
     paired = np.zeros(host.shape, bool)
-    for table, marks in zip(host, paired, strict=True):
-        columns = np.flatnonzero(~np.isnan(table[0]))
-        queries, spans = linear_sum_assignment(table[:, columns])
-        marks[queries, columns[spans]] = True
-    return torch.from_numpy(paired).to(cost.device, non_blocking=True).view(cost.shape)
+    for row, tables in enumerate(host):
+        columns = np.flatnonzero(~np.isnan(tables[0]))
+        for first, stop in pairwise(accumulate(sizes, initial=0)):
+            queries, spans = linear_sum_assignment(tables[first:stop, columns])
+            paired[row, first + queries, columns[spans]] = True
+    return torch.from_numpy(paired).to(weights.device, non_blocking=True).split(sizes, 1)
 
 
 def nearby(anchors: Tensor, targets: Targets) -> Tensor:

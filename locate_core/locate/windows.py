@@ -1,6 +1,7 @@
 """Cutting a take of any length into pieces that the network can take in."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -32,7 +33,7 @@ def windows(joints: Floats, kind: Input = "steps") -> list[Window]:
         duration_s = len(joints) / FPS
         return [Window(snippets(joints), 0, duration_s / SNIPPETS, (0, SNIPPETS), (0, duration_s))]
     edges = [0, *find_cuts(joints), len(joints)]
-    pieces = [(a, b) for a, b in zip(edges, edges[1:], strict=False) if b - a >= _SHORTEST_FRAMES]
+    pieces = [(a, b) for a, b in pairwise(edges) if b - a >= _SHORTEST_FRAMES]
     return [window for piece in pieces for window in _slide(joints, *piece)]
 
 
@@ -42,7 +43,7 @@ def _slide(joints: Floats, first: int, stop: int) -> list[Window]:
     borders = np.linspace(first + reach, stop - reach, count + 1).astype(int).tolist()
     borders[0], borders[-1] = first, stop
     result = []
-    for left, right in zip(borders, borders[1:], strict=False):
+    for left, right in pairwise(borders):
         start, end = max(first, left - reach), min(stop, right + reach)
         rows = steps(joints[start:end])
         size = -(-(len(rows) + 2 * _LEAD_STEPS) // _SIZE_STEPS) * _SIZE_STEPS

@@ -3,7 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from functools import cached_property
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -33,6 +34,16 @@ class Ranking:
         return 2 * self.right[:, HALF].cumsum() / (self.true_counts.total() + shown)
 
 
+class Case(NamedTuple):
+    """A true span and the prediction that it was paired with. Either may be `NOTHING`."""
+
+    true: str
+    predicted: str
+    clip: str
+    start_s: float
+    end_s: float
+
+
 @dataclass(frozen=True)
 class Evaluation:
     """AP is in percent. A class with no true span is left out of the means."""
@@ -42,7 +53,16 @@ class Evaluation:
     precision: float
     recall: float
     classes: list[str]
-    confusion: Ints  # [true, predicted], with a last row and column for "nothing"
+    cases: list[Case]
+
+    @cached_property
+    def confusion(self) -> Ints:
+        """[true, predicted], with a last row and column for "nothing"."""
+        index = {name: position for position, name in enumerate([*self.classes, NOTHING])}
+        counts = np.zeros((len(index), len(index)), int)
+        for case in self.cases:
+            counts[index[case.true], index[case.predicted]] += 1
+        return counts
 
     @property
     def map_by_threshold(self) -> Floats:
@@ -83,9 +103,7 @@ def evaluate(
     classes = sorted({*ap, *(span.label for spans in shown.values() for span in spans)})
     precision = found / max(1, sum(map(len, shown.values())))
     recall = found / ranking.true_counts.total()
-    return Evaluation(
-        ap, ranking.true_counts, precision, recall, classes, _confusion(truth, shown, classes)
-    )
+    return Evaluation(ap, ranking.true_counts, precision, recall, classes, _cases(truth, shown))
 
 
 def rank(truth: SpansByClip, predictions: SpansByClip) -> Ranking:
@@ -132,20 +150,21 @@ def _average_precision(right: Bools, true_count: int) -> Floats:
     return (envelope * right).sum(0) / true_count
 
 
-def _confusion(truth: SpansByClip, shown: SpansByClip, classes: list[str]) -> Ints:
+def _cases(truth: SpansByClip, shown: SpansByClip) -> list[Case]:
     """Right predictions pair up first. What is left then pairs by overlap alone."""
-    index = {name: position for position, name in enumerate([*classes, NOTHING])}
-    counts = np.zeros((len(index), len(index)), int)
+    cases = []
     for key, spans in truth.items():
         true, guessed = list(spans), sorted(shown[key], key=lambda span: -span.score)
         for by_class in (True, False):
             claims = _claims(true, guessed, THRESHOLDS[[HALF]], by_class=by_class)[:, 0].tolist()
-            for guess, claim in zip(guessed, claims, strict=True):
-                if claim >= 0:
-                    counts[index[true[claim].label], index[guess.label]] += 1
-            taken = set(claims)
-            true = [span for position, span in enumerate(true) if position not in taken]
+            paired = {claim: guess for guess, claim in zip(guessed, claims, strict=True)}
+            cases += [
+                Case(s.label, paired[i].label, key, s.start_s, s.end_s)
+                for i, s in enumerate(true)
+                if i in paired
+            ]
+            true = [span for position, span in enumerate(true) if position not in paired]
             guessed = [span for span, claim in zip(guessed, claims, strict=True) if claim < 0]
-        np.add.at(counts[:, -1], [index[span.label] for span in true], 1)
-        np.add.at(counts[-1], [index[span.label] for span in guessed], 1)
-    return counts
+        cases += [Case(span.label, NOTHING, key, span.start_s, span.end_s) for span in true]
+        cases += [Case(NOTHING, span.label, key, span.start_s, span.end_s) for span in guessed]
+    return cases

@@ -26,7 +26,7 @@ class Course:
     def plan(self) -> dict[str, Any]:
         """A run resumes from a checkpoint only if this has not changed."""
         return {
-            "data": self.data.digest(),
+            "classes": list(self.data.classes),
             "recipe": self.recipe.model_dump(),
             "from": self.start and self.start.name,
             "seconds": self.seconds,

@@ -4,10 +4,13 @@ import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
 
 from locate_core.labels.span import Span
 from locate_core.motion.motion import Motion
 from locate_core.motion.signature import recordings, signature
+from locate_core.text import counted
 
 _FEWEST_TO_HOLD_OUT = 8
 _HELD_OUT_SHARE = 0.2
@@ -21,7 +24,7 @@ class Take:
     spans: Sequence[Span] = ()
     labelled_s: float = 0  # up to here, the lack of a span means that nothing happens
     rejected: Sequence[Span] = ()
-    description: str = ""
+    path: Path | None = None
     lessons: Sequence[Sequence[Span]] = ()  # each teacher's proposals
 
     @property
@@ -51,17 +54,24 @@ class Dataset:
         problems = {
             f"Few examples of {', '.join(few)}": few,
             f"Only the validation takes show {', '.join(unseen)}": unseen,
-            f"{partial} takes are labelled in part, so their unlabelled time teaches nothing": partial,
+            f"{counted(partial, 'take')} labelled only in part: unlabelled time there teaches nothing": partial,
         }
         return [text for text, applies in problems.items() if applies]
 
-    def digest(self) -> str:
-        """Changes whenever the takes or labels do."""
-        digest = hashlib.sha256(repr(self.classes).encode())
-        for take in (*self.training, *self.validation):
-            facts = (take.key, take.motion.frames, take.spans, take.labelled_s, take.rejected)
-            digest.update(repr(facts).encode())
-        return digest.hexdigest()[:16]
+    def validation_digest(self) -> str:
+        """Scores compare between runs that have the same one."""
+        facts = [(take.key, take.motion.frames, take.spans) for take in self.validation]
+        return hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
+
+    def summary(self) -> dict[str, Any]:
+        return {
+            "takes": {"training": len(self.training), "validation": len(self.validation)},
+            "spans": self.counts(self.training),
+            "validation_spans": self.counts(self.validation),
+            "notes": list(self.notes),
+            "problems": self.problems(),
+            "unmatched": self.unmatched,
+        }
 
 
 def hold_out(takes: Sequence[Take], settled: Mapping[str, str]) -> tuple[list[Take], list[Take]]:

@@ -79,7 +79,7 @@ PRESETS = {
         decoding=DecodingConfig(nms=False, first_stage=False, step_share=0),
         augment=AugmentConfig(mirror=0, speed=0, noise_m=0, bend=0, style=0, close_up=0),
         schedule=ScheduleConfig(
-            optimiser="adam", learning_rate=4e-3, weight_decay=0, averaging=0, steps=4000
+            optimiser="adam", learning_rate=4e-4, weight_decay=0, averaging=0, steps=3000
         ),
     ),
 }

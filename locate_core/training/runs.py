@@ -56,21 +56,22 @@ class Run:
             raise InputError(
                 "holds files that a run would replace; choose another folder", self.folder
             )
-        with blame(self.folder):
-            self.folder.mkdir(parents=True, exist_ok=True)
+        if self.folder.is_file():
+            raise InputError("is a file; name a folder for the run", self.folder)
 
     @contextmanager
     def claimed(self, report: dict[str, Any]) -> Iterator[None]:
-        """Keep other trainers out. Checkpoints are kept if they belong to `report`'s plan."""
+        """Keep other trainers out, and keep the checkpoints only if this run can go on from them."""
         self.check_free()
         lock = FileLock(self.folder / ".lock", timeout=0)
         with blame(self.folder):
+            self.folder.mkdir(parents=True, exist_ok=True)
             try:
                 lock.acquire()
             except Timeout as error:
                 raise InputError("another run is training into this folder") from error
             try:
-                if self.report().get("plan") != json.loads(json.dumps(report["plan"])):
+                if not _continues(self.report(), json.loads(json.dumps(report))):
                     shutil.rmtree(self.work, ignore_errors=True)
                     self._progress.unlink(missing_ok=True)
                 self.write_report(report)
@@ -91,7 +92,7 @@ class Run:
         for line in self._progress.read_text().splitlines() if self._progress.exists() else ():
             if line.startswith("{") and line.endswith("}") and line.count("{") == 1:
                 point = Progress(**json.loads(line))
-                while points and points[-1].done > point.done:
+                while points and points[-1].done >= point.done:
                     points.pop()
                 points.append(point)
         return points
@@ -104,3 +105,15 @@ class Run:
         """The trainer then keeps the best weights so far, and finishes."""
         with blame(self.folder):
             self._stop.touch()
+
+
+def _continues(old: dict[str, Any], new: dict[str, Any]) -> bool:
+    """Labelling may go on meanwhile, but a take that was trained on must not now be scored."""
+    return old.get("plan") == new["plan"] and set(old["training_takes"]) <= set(
+        new["training_takes"]
+    )
+
+
+def runs_folder(project: Path) -> Path:
+    """Where the window keeps a project's runs."""
+    return project.with_suffix(".runs")

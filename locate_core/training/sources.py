@@ -35,8 +35,8 @@ def from_folder(
         return _load(labels, files, {}, track)
 
 
-def from_project(project: Project, track: Track = iter) -> Dataset:
-    """People's work, and never a proposal. A clip stays in the subset that it is first put in."""
+def from_project(project: Project, track: Track = iter, *, settle: bool = True) -> Dataset:
+    """People's work, and never a proposal. To `settle` keeps each clip in its subset for good."""
     labels = reviewed_labels(project)
     files = {
         clip.key: [(clip.path, clip.options)]
@@ -47,11 +47,9 @@ def from_project(project: Project, track: Track = iter) -> Dataset:
         if not any(clip.spans for clip in labels.clips.values()):
             raise InputError("has no labels to train on yet")
         data = _load(labels, files, settled_subsets(project), track)
-    complete = [take.key for take in data.training if take.labelled_s]
-    settle_subsets(
-        project,
-        dict.fromkeys(complete, "training") | {take.key: "validation" for take in data.validation},
-    )
+    if settle:
+        subsets = {take.key: "training" for take in data.training}
+        settle_subsets(project, subsets | {take.key: "validation" for take in data.validation})
     names = {action.id: action.name for action in project.classes()}
     return replace(
         data, renamed={old: names[new] for old, new in project.class_ids().items() if new}
@@ -131,7 +129,7 @@ def _take(key: str, clip: ClipLabels, files: _Files) -> Take:
         )
     if len(fitting) > 1:
         raise InputError(f"several files fit: {', '.join(map(str, fitting[:3]))}")
-    return Take(key, motions[fitting[0]], clip.spans, clip.labelled_s, clip.rejected)
+    return Take(key, motions[fitting[0]], clip.spans, clip.labelled_s, clip.rejected, fitting[0])
 
 
 def _at_rate(motion: Motion) -> Motion:

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import replace
 from datetime import datetime
-from typing import Any
 
 from locate_core.compute import barrier, rank, world_size
 from locate_core.labels.formats.activitynet import write_results
@@ -29,15 +28,16 @@ def train(
     """Train, or resume, and score the result and any `rival` on the validation takes."""
     data = course.data
     terms = list(dict.fromkeys([*(course.start.card.terms if course.start else ()), *data.terms]))
-    report: dict[str, Any] = {
+    report = data.summary() | {
         "plan": course.plan(),
         "command": command,
         "started": datetime.now().astimezone().isoformat(timespec="seconds"),
-        "takes": {"training": len(data.training), "validation": len(data.validation)},
-        "spans": data.counts(data.training),
-        "notes": [*data.notes, *data.problems()],
-        "unmatched": data.unmatched,
         "terms": terms,
+        "training_takes": [take.key for take in data.training],
+        "validation_takes": {
+            take.key: take.path and str(take.path.resolve()) for take in data.validation
+        },
+        "validation_digest": data.validation_digest(),
     }
     with run.claimed(report) if rank() == 0 else nullcontext():
         barrier()
@@ -54,7 +54,10 @@ def train(
             "device": course.device.type,
             "processes": world_size(),
         }
-        report |= facts | {"validation": result and result.as_json()}
+        report |= facts | {
+            "validation": result and result.as_json(),
+            "cases": result and result.cases,
+        }
         if rival and result:
             theirs = {key: renamed(course, spans) for key, spans in course.guesses(rival).items()}
             report["rival"] = evaluate(course.truth(), theirs, rival.card.threshold).as_json() | {
@@ -85,9 +88,7 @@ def _teach(stages: Stages) -> Proposer:
             takes = [
                 replace(take, lessons=taught) for take, *taught in zip(takes, *lessons, strict=True)
             ]
-        model = stages.fit(
-            number, [take for take in takes if take.labelled or take.lessons or take.description]
-        )
+        model = stages.fit(number, [take for take in takes if take.labelled or take.lessons])
         if stages.stopped or number == teachers:
             break
         lessons.append(propose(model, takes, _WEAKEST_LESSON))

@@ -11,7 +11,7 @@ from pathlib import Path
 import torch
 from safetensors import SafetensorError
 from safetensors.torch import load_file
-from torch import Tensor, nn
+from torch import nn
 from torch.utils.data import DataLoader
 
 from locate_core.compute import average, mixed_precision
@@ -21,7 +21,6 @@ from locate_core.locate.loss import SetLoss
 from locate_core.locate.matcher import Targets
 from locate_core.locate.model import LocATe
 from locate_core.training.batches import Batch, Batches
-from locate_core.training.descriptions import DescriptionLoss
 from locate_core.training.optimiser import Optimiser
 
 _MAX_GRADIENT = 2.0
@@ -39,33 +38,15 @@ class Budget:
         return min(1, seconds / self.seconds if self.seconds else steps / self.steps)
 
 
-class Objective(nn.Module):
-    def __init__(self, network: LocATe, batches: Batches) -> None:
-        super().__init__()
-        self.network = network
-        self.spans = SetLoss(batches.recipe.loss, batches.class_counts)
-        said = [take.description for take in batches.takes]
-        self.words = (
-            DescriptionLoss(said, list(batches.class_ids), network.config.width)
-            if any(said)
-            else None
-        )
-
-    def forward(self, batch: Batch) -> Tensor:
-        with mixed_precision(batch.features.device, training=True):
-            output = self.network(batch.features)
-            words = self.words(output, batch) if self.words else 0
-        return self.spans(output, batch.targets) + words
-
-
 class Trainer:
     def __init__(self, network: LocATe, batches: Batches, device: torch.device) -> None:
         self.batches, self.device = batches, device
-        self.objective = Objective(network, batches).to(device).train()
+        self.network = network.to(device).train()
+        self._loss = SetLoss(batches.recipe.loss, batches.class_counts).to(device)
         self.averaged = deepcopy(network).eval().requires_grad_(False)
         self.steps, self.seconds, self.progress, self.stopped = 0, 0.0, 0.0, False
         self._rows_at_once = batches.recipe.schedule.rows
-        self._weights = list(self.objective.parameters())
+        self._weights = list(network.parameters())
         self._optimiser = Optimiser(self._weights, batches.recipe.schedule)
         # The gradients are views of one tensor, so processes share them in a single exchange. It
         # ends with the loss, the progress and the wish to stop, so all stop on the same step.
@@ -129,7 +110,7 @@ class Trainer:
         self.steps = int(steps)
 
     def _networks(self) -> nn.Module:
-        return nn.ModuleList([self.objective, self.averaged])
+        return nn.ModuleList([self.network, self.averaged])
 
     def _backward(self, batch: Batch) -> None:
         """When memory runs out, the same batch goes through in smaller parts."""
@@ -138,14 +119,21 @@ class Trainer:
             self._shared.zero_()
             try:
                 for first in range(0, rows, self._rows_at_once):
-                    part = _rows(batch, slice(first, first + self._rows_at_once), self.device)
-                    loss = self.objective(part) * len(part.features) / rows
+                    features, *targets = (
+                        values[first : first + self._rows_at_once].to(
+                            self.device, non_blocking=True
+                        )
+                        for values in (batch.features, *batch.targets)
+                    )
+                    with mixed_precision(self.device, training=True):
+                        output = self.network(features)
+                    loss = self._loss(output, Targets(*targets)) * len(features) / rows
                     loss.backward()
                     self._news[0] += loss.detach()
                 return
-            except torch.OutOfMemoryError:
+            except torch.OutOfMemoryError as error:
                 if self._rows_at_once == 1:
-                    raise
+                    raise InputError(f"{self.device} is out of memory, even for one row") from error
                 self._rows_at_once //= 2
 
     @torch.no_grad()
@@ -153,19 +141,5 @@ class Trainer:
         self._gradients *= (_MAX_GRADIENT / self._gradients.norm()).clamp(max=1)
         self._optimiser.step(self.progress)
         keep = min(self.batches.recipe.schedule.averaging, self.steps / (self.steps + 9))
-        for mean, weight in zip(
-            self.averaged.parameters(), self.objective.network.parameters(), strict=True
-        ):
+        for mean, weight in zip(self.averaged.parameters(), self._weights, strict=True):
             mean.lerp_(weight, 1 - keep)
-
-
-def _rows(batch: Batch, rows: slice, device: torch.device) -> Batch:
-    def part(values: Tensor) -> Tensor:
-        return values[rows].to(device, non_blocking=True)
-
-    return Batch(
-        part(batch.features),
-        Targets(*map(part, batch.targets)),
-        part(batch.takes),
-        part(batch.crops),
-    )
