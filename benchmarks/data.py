@@ -7,7 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
+from locate_core.labels.formats import read_labels
 from locate_core.motion.motion import Motion
+from locate_core.training.dataset import Dataset, Take
 
 DATA = Path(os.environ.get("LOCATE_DATA", Path(__file__).parents[2] / "shared" / "data"))
 
@@ -24,3 +26,26 @@ def cmu_takes(*subsets):
         if entry["subset"] in subsets:
             with np.load(DATA / "cmu" / entry["file"]) as packed:
                 yield key, Motion(np.ascontiguousarray(packed[key], np.float32), 30.0)
+
+
+def cmu_dataset():
+    """The BT20 takes, and the training takes that have no labels."""
+    labels = read_labels(DATA / "cmu" / "bt20.json")
+
+    def takes(subset):
+        for key, motion in cmu_takes(subset):
+            clip = labels.clips.get(key)
+            yield Take(key, motion, clip.spans, clip.labelled_s) if clip else Take(key, motion)
+
+    validation = [take for take in takes("validation") if take.labelled]
+    return Dataset(labels.classes, list(takes("training")), validation)
+
+
+def unpack_cmu(folder, *subsets):
+    """A file for each take, as a user's folder would hold them. Gives their seconds of motion."""
+    folder.mkdir(parents=True, exist_ok=True)
+    seconds = 0
+    for key, motion in cmu_takes(*subsets):
+        np.savez(folder / f"{key}.npz", joints=motion.joints, fps=motion.fps)
+        seconds += motion.duration_s
+    return seconds
