@@ -1,5 +1,6 @@
 """Where the product's own files are, and how it writes the user's."""
 
+import hashlib
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -10,6 +11,7 @@ from uuid import uuid4
 from locate_core.errors import InputError, blame
 
 RESOURCES = Path(__file__).resolve().parent.parent / "resources"
+_SAMPLES, _SAMPLE_BYTES = 128, 2**18
 
 
 @contextmanager
@@ -47,3 +49,38 @@ def refuse_inputs(output: Path, inputs: Iterable[Path]) -> None:
 def write_text(path: Path, text: str) -> None:
     with replacing(path) as stream:
         stream.write(text.encode())
+
+
+def fingerprint(path: Path) -> str:
+    """Tells a file, or a folder of images, by what it holds. It starts with `extent(path)`.
+
+    Past 32 MB, evenly spaced samples stand for the whole, so an hour of video costs no more.
+    """
+    digest = hashlib.sha256()
+    with blame(path):
+        files = _files_in(path) if path.is_dir() else [path]
+        if path.is_dir():
+            digest.update(repr([file.stat().st_size for file in files]).encode())
+        for file in files[:: len(files) // 8 + 1]:
+            if not file.is_file():  # Reading a pipe might never end.
+                raise InputError("not a file" if file.exists() else "No such file or directory")
+            last = file.stat().st_size - _SAMPLE_BYTES
+            count = min(_SAMPLES, max(1, last // _SAMPLE_BYTES + 2))
+            with file.open("rb") as stream:
+                for sample in range(count):
+                    stream.seek(last * sample // max(1, count - 1))
+                    digest.update(stream.read(_SAMPLE_BYTES))
+        return f"{extent(path)}:{digest.hexdigest()[:32]}"
+
+
+def extent(path: Path) -> str:
+    """The part of a fingerprint that needs no reading."""
+    return f"{len(_files_in(path))} files" if path.is_dir() else str(path.stat().st_size)
+
+
+def _files_in(folder: Path) -> list[Path]:
+    """Less those that file managers leave behind."""
+    with os.scandir(folder) as entries:
+        names = sorted(entry.name for entry in entries if entry.is_file())
+    litter = ("thumbs.db", "desktop.ini")
+    return [folder / name for name in names if name[0] != "." and name.lower() not in litter]

@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Literal
 
 import numpy as np
 
@@ -17,6 +18,7 @@ class Span:
     start_s: float
     end_s: float
     score: float = 1.0  # a model's estimate of the chance that it is right
+    author: str = field(default="", compare=False)  # who drew it, where that is known
 
     def __post_init__(self) -> None:
         if not 0 <= self.start_s < self.end_s < math.inf:
@@ -33,6 +35,7 @@ class ClipLabels:
     labelled_s: float = math.inf  # how far the labeller got; past it, no label says nothing
     source: str = ""  # the motion file, as the label file names it
     rejected: Sequence[Span] = ()  # proposals that a person turned down
+    unit: Literal["seconds", "frames", "percent"] = "seconds"  # others need the clip to be known
 
     def fits(self, duration_s: float) -> bool:
         """Whether these can be the labels of a take that lasts so long."""
@@ -47,6 +50,7 @@ class LabelSet:
     clips: dict[str, ClipLabels]
     notes: Sequence[str] = ()  # what the reader had to leave out
     terms: Sequence[str] = ()  # what the labels' makers ask of anyone who trains on them
+    model: str | None = None  # set if the spans are a model's results, and not people's labels
 
     def subset(self, name: str) -> dict[str, ClipLabels]:
         return {key: clip for key, clip in self.clips.items() if clip.subset == name}

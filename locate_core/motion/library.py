@@ -3,32 +3,46 @@
 import os
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from enum import StrEnum
 from pathlib import Path
 
 from locate_core.motion.formats import may_be_motion
+from locate_core.video import is_video
+
+
+class Kind(StrEnum):
+    MOTION = "motion"
+    VIDEO = "video"
 
 
 @dataclass(frozen=True)
 class TakeFile:
     key: str  # the path below the folder given, less its ending; a lone file's stem
     path: Path
+    kind: Kind = Kind.MOTION
 
 
-def find_takes(paths: Iterable[Path]) -> list[TakeFile]:
+def kind_of(path: Path) -> Kind:
+    return Kind.VIDEO if path.is_dir() or is_video(path) else Kind.MOTION
+
+
+def find_takes(paths: Iterable[Path], *, videos: bool = False) -> list[TakeFile]:
     """Each take once, under a key of its own. A file that is named is taken at its word."""
     found: dict[Path, TakeFile] = {}
     for given in paths:
-        for path in _walk(given) if given.is_dir() else [given]:
-            below = path.relative_to(given) if path != given else Path(path.name)
-            key = below.as_posix().removesuffix(below.suffix)
-            found.setdefault(path.resolve(), TakeFile(key, path))
+        for path in _takes_below(given, videos) if given.is_dir() else [given]:
+            real = path.resolve()
+            below = path.relative_to(given) if path != given else Path(path.name or real.name)
+            key = below.as_posix().removesuffix("" if path.is_dir() else below.suffix)
+            kind = kind_of(path) if videos else Kind.MOTION
+            found.setdefault(real, TakeFile(_legible(key), path, kind))
     uses = Counter(take.key for take in found.values())
     taken = {key for key, count in uses.items() if count == 1}
     takes = []
     for take in found.values():
         takes.append(
-            take if uses[take.key] == 1 else TakeFile(free_key(take, taken, shared=True), take.path)
+            take if uses[take.key] == 1 else replace(take, key=free_key(take, taken, shared=True))
         )
         taken.add(takes[-1].key)
     return takes
@@ -38,12 +52,13 @@ def free_key(take: TakeFile, taken: set[str], *, shared: bool = False) -> str:
     """The take's key or, if another has it, the shortest end of its path that none has."""
     if not shared and take.key not in taken:
         return take.key
-    parts = take.path.absolute().parts
+    parts = [_legible(part) for part in take.path.absolute().parts]
     endings = ("/".join(parts[-count:]) for count in range(take.key.count("/") + 1, len(parts) + 1))
     return next((key for key in endings if key not in taken), take.path.resolve().as_uri())
 
 
-def _walk(folder: Path) -> Iterator[Path]:
+def walk(folder: Path) -> Iterator[tuple[Path, list[Path]]]:
+    """Each folder from `folder` down, with its files. Hidden ones are passed over."""
     visited = set()  # links may lead in a circle
     for directory, folders, files in os.walk(folder, followlinks=True):
         if (real := os.path.realpath(directory)) in visited:
@@ -51,5 +66,17 @@ def _walk(folder: Path) -> Iterator[Path]:
             continue
         visited.add(real)
         folders[:] = sorted(name for name in folders if not name.startswith((".", "__MACOSX")))
-        paths = (Path(directory, name) for name in sorted(files) if not name.startswith("."))
-        yield from filter(may_be_motion, paths)
+        here = Path(directory)
+        yield here, [here / name for name in sorted(files) if not name.startswith(".")]
+
+
+def _takes_below(folder: Path, videos: bool) -> Iterator[Path]:
+    for here, files in walk(folder):
+        takes = [path for path in files if may_be_motion(path) or (videos and is_video(path))]
+        # Numbered pictures among takes are their thumbnails.
+        yield from [here] if videos and not takes and is_video(here) else takes
+
+
+def _legible(name: str) -> str:
+    """A file's name may hold bytes that are not Unicode."""
+    return name.encode(errors="backslashreplace").decode()

@@ -1,14 +1,34 @@
-"""What reading a take's file gave, small enough to pass between processes."""
+"""What reading a clip's file gave, small enough to pass between processes."""
 
+import zlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
 from pathlib import Path
 
+from locate_core.arrays import Floats
 from locate_core.errors import InputError
+from locate_core.files import fingerprint
+from locate_core.labels.clock import Clock
 from locate_core.labels.span import Span
 from locate_core.motion.formats import read_motion
-from locate_core.motion.formats.options import ReadOptions
+from locate_core.motion.formats.options import MissingRateError, ReadOptions
+from locate_core.motion.library import Kind, kind_of
+from locate_core.motion.mapping import UnmappedRigError
 from locate_core.motion.motion import Motion
+from locate_core.video import Video, open_video
+from locate_core.video.video import Report
+
+_ANY_RIG = "*"  # stands for the rig of a file that could not be mapped
+
+
+class Fault(StrEnum):
+    """Why a clip cannot be read, told apart by what would mend it."""
+
+    MISSING = "missing"
+    NEEDS_RATE = "needs rate"
+    NEEDS_MAPPING = "needs mapping"
+    UNREADABLE = "unreadable"
 
 
 @dataclass(frozen=True)
@@ -19,21 +39,97 @@ class Scan:
     error: InputError | None = None
     model: str | None = None  # set once a model has proposed `spans`
     spans: Sequence[Span] = ()
+    content: str = ""  # the file's fingerprint
+    rig: str = ""
+    people: int = 1
+    doubts: tuple[str, ...] = ()
+    borrows_rate: bool = False  # `fps` is the options', and not the file's own
+    size: tuple[int, int] | None = None  # a video's width and height
+    edges_s: Floats | None = field(default=None, compare=False)  # a video's: see `Clock`
+
+    @property
+    def clock(self) -> Clock:
+        return Clock(self.frames, self.fps, self.edges_s)
+
+    @property
+    def fault(self) -> Fault | None:
+        if not self.error:
+            return None
+        if isinstance(self.error, MissingRateError):
+            return Fault.NEEDS_RATE
+        if isinstance(self.error, UnmappedRigError):
+            return Fault.NEEDS_MAPPING
+        return Fault.UNREADABLE if self.stamp else Fault.MISSING
 
 
-def stamp(path: Path, options: ReadOptions) -> str:
-    """Changes whenever reading the file might give something else."""
+def stamp(path: Path, options: ReadOptions, rig: str = "") -> str:
+    """Changes whenever reading the file, whose rig is `rig`, might give something else."""
     try:
         status = path.stat()
     except OSError:
         return ""
-    return f"{status.st_size} {status.st_mtime_ns} {options.fps} {options.up}"
+    settings = f"{options.fps and float(options.fps)} {options.up} {options.person}"
+    return f"{status.st_size} {status.st_mtime_ns} {settings}{_mapped(options, rig)}"
 
 
 def scan(path: Path, options: ReadOptions) -> tuple[Scan, Motion | None]:
+    """Read a take or a video. A video is closed again: `scan_video` keeps it open."""
+    if kind_of(path) == Kind.VIDEO:
+        result, video = scan_video(path, options)
+        if video:
+            video.close()
+        return result, None
     before = stamp(path, options)
     try:
-        motion = read_motion(path, options)
+        motion, content = read_motion(path, options), fingerprint(path)
+    except UnmappedRigError as error:
+        rig = getattr(error, "rig", "") or _ANY_RIG
+        return Scan(before + _mapped(options, rig), error=error, rig=rig), None
+    except InputError as error:
+        # A saved mapping may be the cause, and which one is not known.
+        rig = _ANY_RIG if before and options.mappings else ""
+        return Scan(before + _mapped(options, rig), error=error, rig=rig), None
+    result = Scan(
+        before + _mapped(options, motion.rig),
+        motion.frames,
+        motion.fps,
+        content=content,
+        rig=motion.rig,
+        people=motion.people,
+        doubts=motion.doubts,
+        borrows_rate=options.fps == motion.fps and not _states_rate(path, options),
+    )
+    return result, motion
+
+
+def scan_video(
+    path: Path, options: ReadOptions, report: Report | None = None
+) -> tuple[Scan, Video | None]:
+    before = stamp(path, options)
+    try:
+        content, video = fingerprint(path), open_video(path, options.fps, report)
     except InputError as error:
         return Scan(before, error=error), None
-    return Scan(before, motion.frames, motion.fps), motion
+    result = Scan(
+        before,
+        video.frames,
+        video.fps,
+        content=content,
+        doubts=tuple(video.notes),
+        borrows_rate=path.is_dir(),
+        size=(video.width, video.height),
+        edges_s=video.times,
+    )
+    return result, video
+
+
+def _mapped(options: ReadOptions, rig: str) -> str:
+    used = "".join(m.to_json() for m in options.mappings if rig in (m.rig, _ANY_RIG))
+    return f" {zlib.crc32(used.encode())}" if used else ""
+
+
+def _states_rate(path: Path, options: ReadOptions) -> bool:
+    try:
+        return read_motion(path, replace(options, fps=None)).fps == options.fps
+    except InputError:
+        return False

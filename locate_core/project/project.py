@@ -1,51 +1,85 @@
-"""Opening a project and reading it. `span_edits`, `class_edits` and `clip_edits` change it."""
+"""Opening a project and reading it. The `*_edits` modules change it."""
 
+import getpass
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, Self
 
+from locate_core.arrays import Floats
 from locate_core.errors import InputError, blame
-from locate_core.labels.span import ClipLabels, LabelSet, Span
-from locate_core.labels.vocabulary import BT20, colour_for
+from locate_core.labels.clock import Clock
+from locate_core.labels.span import LabelSet
+from locate_core.labels.tracks import Track
+from locate_core.labels.vocabulary import BT20
 from locate_core.motion.formats.options import ReadOptions
-from locate_core.motion.scan import Scan
-from locate_core.project import schema
-from locate_core.project.database import Database
-from locate_core.project.records import ActionClass, Clip, Label, Proposal
+from locate_core.motion.library import Kind
+from locate_core.motion.mapping import RigMapping
+from locate_core.motion.scan import Fault, Scan
+from locate_core.project import findings, gathering, schema, tubes
+from locate_core.project.database import NOT_A_PROJECT, Database
+from locate_core.project.edit import Edit
+from locate_core.project.editor import Editor
+from locate_core.project.names import class_ids
+from locate_core.project.places import Places
+from locate_core.project.records import (
+    ActionClass,
+    Actor,
+    Clip,
+    Collection,
+    Label,
+    Moment,
+    Proposal,
+    State,
+    Tube,
+)
 
 SUFFIX = ".locate"
 WEAKEST_PROPOSAL = 0.05  # weaker ones are not stored
-_CLIPS = """SELECT *, (SELECT count(*) FROM labels WHERE labels.clip_id = clips.id) AS label_count
-    FROM clips LEFT JOIN scans ON scans.clip_id = clips.id"""
+_CLIPS = f"""SELECT id, key, path, relative, source_fps, up, person, kind,
+        coalesce(status, iif({findings.WORKED_ON}, 'in review', 'new')), note,
+        (SELECT count(*) FROM labels WHERE clip_id = clips.id), originals.content != scans.content,
+        stamp, error, fault, duration_s, frames, fps, borrows_rate OR fault = 'needs rate',
+        width, height, people, rig, doubts, model, proposal_count, uncertainty
+    FROM clips LEFT JOIN scans USING (id) LEFT JOIN originals USING (id)"""
+_MEMBERS: dict[str, Any] = {member.value: member for member in (*Kind, *State, *Fault)}
 
 
 class Project:
-    def __init__(self, path: Path, *, create: bool = False) -> None:
-        if not path.exists():
-            if not create:
-                raise InputError("no such project", path)
-            if path.suffix.lower() != SUFFIX:
-                raise InputError(f"a project's name must end in {SUFFIX}", path)
-            with blame(path):
+    """Use it on the thread that opened it. Another thread or process opens the same path."""
+
+    def __init__(self, path: Path, *, create: bool = False, read_only: bool = False) -> None:
+        with blame(path):
+            if not path.exists():
+                if not create:
+                    raise InputError("no such project")
+                if path.suffix.lower() != SUFFIX:
+                    raise InputError(f"a project's name must end in {SUFFIX}")
                 path.parent.mkdir(parents=True, exist_ok=True)
+            elif not path.is_file():
+                raise InputError(NOT_A_PROJECT)
         self.path = path.resolve()
-        self.database = Database(path)
-        if self.database.is_empty():
-            if path.suffix.lower() != SUFFIX:
-                self.close()
-                raise InputError("not a LocATe Studio project", path)
-            self._create()
+        self.author = login_name()  # who signs the edits made through this object
+        self.places = Places(self.path.parent)
+        self.database = Database(path, read_only=read_only)
+        try:
+            if self.database.is_empty():
+                if read_only or path.suffix.lower() != SUFFIX:
+                    raise InputError(NOT_A_PROJECT, path)
+                self._create()
+            self._seen = self.database.value("PRAGMA data_version")
+        except InputError:
+            self.close()
+            raise
 
     def _create(self) -> None:
         with self.database.transaction():
             if self.database.is_empty():  # unless another process got there first
-                for statement in schema.TABLES:
-                    self.database.query(statement)
-                self.database.query(f"PRAGMA application_id = {schema.APPLICATION_ID}")
-                self.database.query(f"PRAGMA user_version = {schema.FORMAT_VERSION}")
-                self._adopt_classes(BT20)
+                self.database.lay_out()
+                findings.adopt_classes(self.database, BT20)
 
     def close(self) -> None:
         self.database.close()
@@ -56,38 +90,62 @@ class Project:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    @contextmanager
+    def editing(self, title: str) -> Iterator[Editor]:
+        """One transaction and one undo step."""
+        with self.database.transaction():
+            editor = Editor(self.database, self.author, Edit(title))
+            yield editor
+            if editor.edit.changes:
+                self.database.count_revision()
+
+    def changed_elsewhere(self) -> bool:
+        """Whether another `Project` has written since this was last asked. It costs microseconds."""
+        before, self._seen = self._seen, self.database.value("PRAGMA data_version")
+        return bool(before != self._seen)
+
+    def revision(self) -> int:
+        """Goes up with each edit, undo and redo, whoever makes it."""
+        return int(self.setting("revision") or 0)
+
     def setting(self, name: str) -> Any:
         return self.database.value("SELECT value FROM settings WHERE name = ?", name)
 
     def set_setting(self, name: str, value: float | str | None) -> None:
-        self.database.query("INSERT OR REPLACE INTO settings VALUES (?, ?)", name, value)
-
-    def stored_path(self, path: Path) -> str:
-        """Relative for media in the project's folder, so that the two can move together."""
-        path = path.resolve()
-        inside = path.is_relative_to(self.path.parent)
-        return (path.relative_to(self.path.parent) if inside else path).as_posix()
+        sql = "INSERT OR REPLACE INTO settings (name, value) VALUES (?, ?)"
+        self.database.query(sql, name, value)
 
     def clips(self) -> list[Clip]:
-        return [self._clip(row) for row in self.database.query(f"{_CLIPS} ORDER BY id")]
+        return self._clips("ORDER BY id")
 
     def clip(self, clip_id: int) -> Clip | None:
-        rows = self.database.query(f"{_CLIPS} WHERE id = ?", clip_id)
-        return self._clip(rows[0]) if rows else None
+        return next(iter(self._clips("WHERE id = ?", clip_id)), None)
 
-    def _clip(self, row: Any) -> Clip:
-        return Clip(
-            row["id"],
-            row["key"],
-            self.path.parent / row["path"],
-            ReadOptions(row["source_fps"], row["up"]),
-            bool(row["done"]),
-            row["label_count"],
-            row["frames"] / row["fps"] if row["frames"] else None,
-            row["error"],
-            row["stamp"],
-            row["model"],
-        )
+    def _clips(self, which: str, *values: Any) -> list[Clip]:
+        options = cache(partial(ReadOptions, mappings=self.mappings()))
+        return [
+            Clip(
+                clip_id, key, self.places.find(path, relative), options(source_fps, up, person),
+                _MEMBERS[kind], _MEMBERS[state], note, label_count, bool(changed),
+                stamp, error, _MEMBERS.get(fault), duration_s, frames, fps, bool(lacks_rate),
+                (width, height) if width else None, people or 1, rig or "",
+                tuple(doubts.splitlines()) if doubts else (), model, count or 0, uncertainty or 0.0,
+            )
+            for (
+                clip_id, key, path, relative, source_fps, up, person, kind, state, note,
+                label_count, changed, stamp, error, fault, duration_s, frames, fps, lacks_rate,
+                width, height, people, rig, doubts, model, count, uncertainty,
+            ) in self.database.query(f"{_CLIPS} {which}", *values)
+        ]  # fmt: skip
+
+    def mappings(self) -> tuple[RigMapping, ...]:
+        with blame(self.path):
+            rows = self.database.query("SELECT json FROM mappings ORDER BY rig")
+            return tuple(RigMapping.from_json(text) for (text,) in rows)
+
+    def clock(self, clip_id: int) -> Clock | None:
+        """When each of the clip's frames is shown. None until it has been read."""
+        return findings.clock(self.database, clip_id)
 
     def classes(self) -> list[ActionClass]:
         rows = self.database.query("SELECT id, name, colour FROM classes ORDER BY position, id")
@@ -95,13 +153,11 @@ class Project:
 
     def class_ids(self) -> dict[str, int | None]:
         """The class that each name stands for, after renames and merges. None if it was removed."""
-        aliases = self.database.query("SELECT name, class_id FROM aliases")
-        names = self.database.query("SELECT name, id FROM classes")
-        return {name.casefold(): class_id for name, class_id in aliases + names}
+        return class_ids(self.database)
 
     def labels(self, clip_id: int) -> list[Label]:
-        sql = """SELECT id, clip_id, class_id, start_s, end_s, origin_model, origin_score
-            FROM labels WHERE clip_id = ? ORDER BY start_s, end_s, id"""
+        sql = """SELECT id, clip_id, class_id, start_s, end_s, origin_model, origin_score, author,
+            track_id FROM labels WHERE clip_id = ? ORDER BY start_s, end_s, id"""
         return [Label(*row) for row in self.database.query(sql, clip_id)]
 
     def proposals(self, clip_id: int) -> list[Proposal]:
@@ -111,63 +167,66 @@ class Project:
             UNION SELECT class_id, start_s, end_s FROM verdicts WHERE clip_id = ? ORDER BY start_s"""
         for class_id, start_s, end_s in self.database.query(sql, clip_id, clip_id):
             settled[class_id].append((start_s, end_s))
-        class_ids = self.class_ids()
-        sql = """SELECT id, name, start_s, end_s, model, score FROM proposals JOIN scans USING (clip_id)
-            WHERE clip_id = ? ORDER BY start_s, end_s, id"""
+        ids = self.class_ids()
+        sql = f"""SELECT proposals.id, CAST(name AS TEXT), start_s, end_s, model, score
+            FROM proposals JOIN scans ON scans.id = clip_id
+            WHERE clip_id = ? AND name NOT NULL AND {schema.TABLES["proposals"].rule}
+            ORDER BY start_s, end_s, proposals.id"""
         return [
             Proposal(row_id, clip_id, class_id, start_s, end_s, model, score)
             for row_id, name, start_s, end_s, model, score in self.database.query(sql, clip_id)
-            if (class_id := class_ids.get(name.casefold()))
+            if (class_id := ids.get(name.casefold()))
             and not _repeats(start_s, end_s, settled[class_id])
         ]
 
-    def store_scans(self, scans: dict[int, Scan]) -> None:
+    def store_scans(self, scans: Mapping[int, Scan]) -> None:
         """Record what reading each clip gave, and replace its proposals. Labels are not touched."""
-        database = self.database
-        with database.transaction():
-            for clip_id, scan in scans.items():
-                if not database.row("clips", clip_id):
-                    continue  # removed while it was being read
-                if scan.error:  # A drive may only be unplugged, so what was known is kept.
-                    sql = """INSERT INTO scans (clip_id, stamp, error) VALUES (?, ?, ?) ON CONFLICT (clip_id)
-                        DO UPDATE SET stamp = excluded.stamp, error = excluded.error"""
-                    database.query(sql, clip_id, scan.stamp, scan.error.cause)
-                    continue
-                known = database.value("SELECT stamp FROM scans WHERE clip_id = ?", clip_id)
-                if scan.model is None and known == scan.stamp:
-                    continue
-                facts = (clip_id, scan.stamp, scan.frames, scan.fps, scan.model)
-                database.query("INSERT OR REPLACE INTO scans VALUES (?, ?, ?, ?, NULL, ?)", *facts)
-                database.query("DELETE FROM proposals WHERE clip_id = ?", clip_id)
-                database.insert_many(
-                    "INSERT INTO proposals VALUES (NULL, ?, ?, ?, ?, ?)",
-                    [(clip_id, s.label, s.start_s, s.end_s, s.score) for s in scan.spans],
-                )
-            self._adopt_classes(sorted({s.label for scan in scans.values() for s in scan.spans}))
+        findings.store_scans(self.database, scans)
 
-    def _adopt_classes(self, names: Iterable[str]) -> None:
-        known, count = self.class_ids(), self.database.value("SELECT count(*) FROM classes")
-        new = enumerate((name for name in names if name.casefold() not in known), count)
-        rows = [(name, colour_for(position), position) for position, name in new]
-        self.database.insert_many("INSERT INTO classes VALUES (NULL, ?, ?, ?)", rows)
+    def actors(self, clip_id: int) -> list[Actor]:
+        return tubes.actors(self.database, clip_id)
 
-    def label_set(self) -> LabelSet:
-        """People's labels. A clip that has none is left out unless it was marked done."""
-        names = {action.id: action.name for action in self.classes()}
-        clips = {
-            clip.key: ClipLabels(
-                [Span(names[a.class_id], a.start_s, a.end_s) for a in self.labels(clip.id)],
-                clip.duration_s,
-                source=clip.key.removesuffix(clip.path.suffix) + clip.path.suffix,
-            )
-            for clip in self.clips()
-            if clip.label_count or clip.done
-        }
-        return LabelSet(list(names.values()), clips)
+    def tubes(self, clip_id: int) -> list[Tube]:
+        """Those still open, best first. One that repeats an actor, or one ruled on, is not."""
+        return tubes.open_tubes(self.database, clip_id)
+
+    def store_tubes(
+        self, clip_id: int, scan: Scan, model: str, found: Sequence[tuple[Track, Floats | None]]
+    ) -> None:
+        """Replace a video's tubes, each given with its feature vector. Actors are not touched."""
+        tubes.store(self.database, clip_id, scan, model, found)
+
+    def collections(self) -> list[Collection]:
+        sql = """SELECT id, name, (SELECT count(*) FROM moments WHERE collection_id = collections.id)
+            FROM collections ORDER BY id"""
+        return [Collection(*row) for row in self.database.query(sql)]
+
+    def moments(self, collection_id: int) -> list[Moment]:
+        sql = "SELECT clip_id, start_s, end_s, id FROM moments WHERE collection_id = ? ORDER BY id"
+        return [Moment(*row) for row in self.database.query(sql, collection_id)]
+
+    def authors(self) -> list[str]:
+        sql = "SELECT author FROM labels UNION SELECT author FROM finishes ORDER BY author"
+        return [author for (author,) in self.database.query(sql)]
+
+    def label_set(self, author: str | None = None) -> LabelSet:
+        """One author's labels, or everyone's with each action once.
+
+        A clip that has none is left out unless it was marked done.
+        """
+        with self.database.reading():
+            return gathering.label_set(self.database, self.clips(), author)
 
     def files(self) -> list[Path]:
         """What an export must never replace."""
         return [self.path, *(clip.path for clip in self.clips())]
+
+
+def login_name() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError, ImportError):  # A container's user may have no name.
+        return "unknown"
 
 
 def _repeats(start_s: float, end_s: float, others: Sequence[tuple[float, float]]) -> bool:

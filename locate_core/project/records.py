@@ -1,11 +1,22 @@
 """What a project holds, as values."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from enum import StrEnum
 from pathlib import Path
 from typing import TypeAlias
 
-from locate_core.motion.formats.options import MissingRateError, ReadOptions
-from locate_core.motion.scan import stamp
+from locate_core.arrays import Floats
+from locate_core.labels.tracks import Track
+from locate_core.motion.formats.options import ReadOptions
+from locate_core.motion.library import Kind
+from locate_core.motion.scan import Fault, stamp
+
+
+class State(StrEnum):
+    NEW = "new"
+    IN_REVIEW = "in review"  # someone has labelled in it, or ruled on a proposal
+    DONE = "done"
+    FLAGGED = "flagged"
 
 
 @dataclass(frozen=True, slots=True)
@@ -14,24 +25,38 @@ class Clip:
     key: str
     path: Path
     options: ReadOptions
-    done: bool
+    kind: Kind
+    state: State
+    note: str
     label_count: int
-    duration_s: float | None  # None until the file has been read
-    error: str | None  # why it could not be
-    stamp: str | None  # the file and options that these facts came from
+    changed: bool  # its file no longer holds what was labelled
+    stamp: str | None  # the file and options that the facts below came from; None until it is read
+    error: str | None  # why it could not be read
+    fault: Fault | None
+    duration_s: float | None
+    frames: int | None
+    fps: float | None  # for a video, the mean
+    lacks_rate: bool  # whether the frame rate is the user's to give
+    size: tuple[int, int] | None  # a video's width and height
+    people: int
+    rig: str
+    doubts: tuple[str, ...]
     model: str | None  # whose proposals it has
+    proposal_count: int  # all that the model gave, ruled on or not
+    uncertainty: float  # the sum of p(1 - p) over them
 
     @property
-    def lacks_rate(self) -> bool:
-        """Whether the frame rate is the user's to give."""
-        return self.options.fps is not None or self.error == MissingRateError.CAUSE
+    def done(self) -> bool:
+        return self.state == State.DONE
+
+    def needs_reading(self) -> bool:
+        """Whether it was never read, or its file, options or rig mapping have changed since."""
+        return self.stamp != stamp(self.path, self.options, self.rig)
 
     def needs_proposals(self, model: str) -> bool:
         if self.done:
             return False
-        return self.stamp != stamp(self.path, self.options) or (
-            self.model != model and not self.error
-        )
+        return (self.model != model and not self.error) or self.needs_reading()
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,8 +75,12 @@ class Label:
     class_id: int
     start_s: float
     end_s: float
-    origin_model: str | None  # set if it began as a proposal
+    origin_model: (
+        str | None
+    )  # set if it began as a proposal, or was imported from a model's results
     origin_score: float | None
+    author: str = ""  # who last changed it
+    track_id: int | None = None  # in a video, who does it; None for the whole scene
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,3 +97,45 @@ class Proposal:
 
 
 Item: TypeAlias = Label | Proposal
+
+
+@dataclass(frozen=True, slots=True)
+class Actor:
+    """A track that belongs to a person, who drew it or accepted it. Its actions are its labels."""
+
+    id: int
+    clip_id: int
+    track: Track = field(hash=False)
+    author: str
+    version: int
+    origin_model: str | None
+    feature: Floats | None = field(compare=False)  # from the tube that it began as
+
+
+@dataclass(frozen=True, slots=True)
+class Tube:
+    """A track that a model proposed, and that nobody has ruled on."""
+
+    id: int
+    clip_id: int
+    track: Track = field(hash=False)
+    model: str
+    feature: Floats | None = field(compare=False)
+
+
+Tracked: TypeAlias = Actor | Tube
+
+
+@dataclass(frozen=True, slots=True)
+class Moment:
+    clip_id: int
+    start_s: float
+    end_s: float
+    id: int = 0  # set once it is in a collection
+
+
+@dataclass(frozen=True, slots=True)
+class Collection:
+    id: int
+    name: str
+    count: int

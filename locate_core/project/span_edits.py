@@ -3,105 +3,179 @@
 Changing a proposal in any way accepts it.
 """
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
+from operator import attrgetter, itemgetter
 
 from locate_core.errors import InputError
-from locate_core.project.class_edits import class_named
-from locate_core.project.database import Edit, Editor
+from locate_core.project.edit import Edit, Row
+from locate_core.project.editor import Editor
+from locate_core.project.names import class_named
 from locate_core.project.project import Project
-from locate_core.project.records import Item, Proposal
+from locate_core.project.records import Item, Label, Moment, Proposal
+
+_PLACE = ("clip_id", "class_id", "start_s", "end_s")
+_place_of_item, _place_of_row = attrgetter(*_PLACE), itemgetter(*_PLACE)
 
 
-def add(project: Project, clip_id: int, name: str, start_s: float, end_s: float) -> Edit:
-    _check(start_s, end_s)
-    with project.database.editing("Add label") as editor:
+def add(
+    project: Project,
+    clip_id: int,
+    name: str,
+    start_s: float,
+    end_s: float,
+    track_id: int | None = None,
+) -> Edit:
+    check_span(start_s, end_s)
+    with project.editing("Add label") as editor:
+        _check_track(editor, track_id, {clip_id})
+        place = _row((clip_id, class_named(editor, name), start_s, end_s))
+        editor.insert("labels", **place, **editor.signature(), track_id=track_id)
+    return editor.edit
+
+
+def label_moments(project: Project, moments: Sequence[Moment], name: str) -> Edit:
+    """Label moments in any clips. One that already has just that label is passed over."""
+    for moment in moments:
+        check_span(moment.start_s, moment.end_s)
+    with project.editing("Label moments") as editor:
         class_id = class_named(editor, name)
-        editor.insert("labels", clip_id=clip_id, class_id=class_id, start_s=start_s, end_s=end_s)
+        there = set(map(_place_of_row, editor.where("labels", "class_id", [class_id])))
+        places = dict.fromkeys((m.clip_id, class_id, m.start_s, m.end_s) for m in moments)
+        editor.insert_all(
+            "labels", [_row(p) | editor.signature() for p in places if p not in there]
+        )
     return editor.edit
 
 
 def accept(project: Project, proposals: Sequence[Proposal]) -> Edit:
-    with project.database.editing("Accept") as editor:
-        for proposal in proposals:
-            _change(editor, proposal)
+    with project.editing("Accept") as editor:
+        _change(editor, {proposal: {} for proposal in _still_open(editor, proposals)})
     return editor.edit
 
 
 def remove(project: Project, items: Sequence[Item]) -> Edit:
     """Delete labels and reject proposals."""
     title = "Reject" if all(isinstance(item, Proposal) for item in items) else "Delete"
-    with project.database.editing(title) as editor:
-        for item in items:
-            if isinstance(item, Proposal):
-                _rule(editor, item, accepted=False)
-            else:
-                editor.delete("labels", item.id)
+    with project.editing(title) as editor:
+        _drop(editor, items, "rejected")
     return editor.edit
 
 
 def retime(project: Project, times: Mapping[Item, tuple[float, float]]) -> Edit:
-    with project.database.editing("Change times") as editor:
-        for item, (start_s, end_s) in times.items():
-            _check(start_s, end_s)
-            if (start_s, end_s) != (item.start_s, item.end_s):
-                _change(editor, item, start_s=start_s, end_s=end_s)
+    changes = {}
+    for item, (start_s, end_s) in times.items():
+        check_span(start_s, end_s)
+        if (start_s, end_s) != (item.start_s, item.end_s):
+            changes[item] = {"start_s": start_s, "end_s": end_s}
+    with project.editing("Change times") as editor:
+        _change(editor, changes)
     return editor.edit
 
 
 def relabel(project: Project, items: Sequence[Item], name: str) -> Edit:
-    with project.database.editing("Relabel") as editor:
+    with project.editing("Relabel") as editor:
         class_id = class_named(editor, name)
-        for item in items:
-            _change(editor, item, class_id=class_id)
+        _change(editor, {item: {"class_id": class_id} for item in items})
+    return editor.edit
+
+
+def assign(project: Project, items: Sequence[Item], track_id: int | None) -> Edit:
+    """Move spans to a track, or with None to the whole scene."""
+    with project.editing("Move to track") as editor:
+        _check_track(editor, track_id, {item.clip_id for item in items})
+        _change(editor, {item: {"track_id": track_id} for item in items})
     return editor.edit
 
 
 def split(project: Project, items: Sequence[Item], at_s: float) -> Edit:
-    crossing = [item for item in items if item.start_s < at_s < item.end_s]
+    crossing = [item for item in dict.fromkeys(items) if item.start_s < at_s < item.end_s]
     if not crossing:
         raise InputError("Put the playhead inside a span to split it")
-    with project.database.editing("Split") as editor:
-        for item in crossing:
-            first = editor.get("labels", _change(editor, item, end_s=at_s))
-            editor.insert("labels", **first | {"id": None, "start_s": at_s, "end_s": item.end_s})
+    with project.editing("Split") as editor:
+        ids = _change(editor, {item: {"end_s": at_s} for item in crossing})
+        seconds = [
+            without_id(first) | editor.signature() | {"start_s": at_s, "end_s": item.end_s}
+            for item, first in zip(ids, editor.get_all("labels", list(ids.values())), strict=True)
+        ]
+        editor.insert_all("labels", seconds)
     return editor.edit
 
 
 def merge(project: Project, items: Sequence[Item]) -> Edit:
     """One label over all of `items`, of the longest one's class."""
-    if len(items) < 2:
+    if len(set(items)) < 2:
         raise InputError("Select two or more spans to merge")
-    *others, longest = sorted(items, key=lambda item: item.end_s - item.start_s)
-    with project.database.editing("Merge") as editor:
-        for item in others:
-            if isinstance(item, Proposal):
-                _rule(editor, item, accepted=True)
-            else:
-                editor.delete("labels", item.id)
+    *others, longest = sorted(dict.fromkeys(items), key=lambda item: item.end_s - item.start_s)
+    with project.editing("Merge") as editor:
+        _drop(editor, others, "accepted")
         start_s, end_s = min(item.start_s for item in items), max(item.end_s for item in items)
-        _change(editor, longest, start_s=start_s, end_s=end_s)
+        _change(editor, {longest: {"start_s": start_s, "end_s": end_s}})
     return editor.edit
 
 
-def _change(editor: Editor, item: Item, **values: Any) -> int:
-    if not isinstance(item, Proposal):
-        editor.update("labels", item.id, **values)
-        return item.id
-    _rule(editor, item, accepted=values.get("class_id", item.class_id) == item.class_id)
-    origin = {"origin_model": item.model, "origin_score": item.score}
-    return editor.insert("labels", **_place(item) | origin | values)
-
-
-def _rule(editor: Editor, proposal: Proposal, *, accepted: bool) -> None:
-    """A verdict outlives the proposal, so that proposing again cannot bring it back."""
-    editor.insert("verdicts", **_place(proposal), accepted=accepted)
-
-
-def _place(item: Item) -> dict[str, Any]:
-    return {name: getattr(item, name) for name in ("clip_id", "class_id", "start_s", "end_s")}
-
-
-def _check(start_s: float, end_s: float) -> None:
+def check_span(start_s: float, end_s: float) -> None:
     if not 0 <= start_s < end_s:
         raise InputError("A span must end after it starts")
+
+
+def without_id(row: Row) -> Row:
+    return {name: value for name, value in row.items() if name != "id"}
+
+
+def _change(editor: Editor, changes: Mapping[Item, Row]) -> dict[Item, int]:
+    """Give each item its new values, and tell which label it now is."""
+    labels = [item for item in changes if isinstance(item, Label)]
+    proposals = [item for item in changes if isinstance(item, Proposal)]
+    if len(_still_open(editor, proposals)) < len(proposals):
+        raise editor.conflict()
+    rows = _current(editor, labels)
+    editor.revise("labels", zip(rows, (changes[label] for label in labels), strict=True))
+    same_class = (changes[p].get("class_id", p.class_id) == p.class_id for p in proposals)
+    _rule(editor, proposals, ("accepted" if same else "relabelled" for same in same_class))
+    accepted = [
+        _row(_place_of_item(p))
+        | {"origin_model": p.model, "origin_score": p.score, **editor.signature(), **changes[p]}
+        for p in proposals
+    ]
+    ids: dict[Item, int] = dict(zip(proposals, editor.insert_all("labels", accepted), strict=True))
+    return ids | {label: label.id for label in labels}
+
+
+def _drop(editor: Editor, items: Sequence[Item], outcome: str) -> None:
+    labels = [item for item in dict.fromkeys(items) if isinstance(item, Label)]
+    editor.delete("labels", _current(editor, labels))
+    proposals = _still_open(editor, [item for item in items if isinstance(item, Proposal)])
+    _rule(editor, proposals, [outcome] * len(proposals))
+
+
+def _current(editor: Editor, labels: Sequence[Label]) -> list[Row]:
+    """A window may be showing a label as it was before another window changed it."""
+    rows = editor.get_all("labels", [label.id for label in labels])
+    if list(map(_place_of_row, rows)) != list(map(_place_of_item, labels)):
+        raise editor.conflict()
+    return rows
+
+
+def _still_open(editor: Editor, proposals: Sequence[Proposal]) -> list[Proposal]:
+    """Those that no other window has ruled on meanwhile."""
+    sql = """SELECT 1 FROM verdicts INDEXED BY verdicts_by_clip_id
+        WHERE clip_id = ? AND class_id = ? AND start_s = ? AND end_s = ?"""
+    return [p for p in proposals if not editor.database.query(sql, *_place_of_item(p))]
+
+
+def _rule(editor: Editor, proposals: Sequence[Proposal], outcomes: Iterable[str]) -> None:
+    """A verdict outlives the proposal, so that proposing again cannot bring it back."""
+    rows = [
+        _row(_place_of_item(proposal)) | {"author": editor.author, "outcome": outcome}
+        for proposal, outcome in zip(proposals, outcomes, strict=True)
+    ]
+    editor.insert_all("verdicts", rows)
+
+
+def _check_track(editor: Editor, track_id: int | None, clip_ids: set[int]) -> None:
+    if track_id is not None and clip_ids - {editor.get("tracks", track_id)["clip_id"]}:
+        raise InputError("That track is in another clip")
+
+
+def _row(place: tuple[int, int, float, float]) -> Row:
+    return dict(zip(_PLACE, place, strict=True))

@@ -1,0 +1,65 @@
+"""How the labelling is going, for the dashboard and the review queue."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+
+from locate_core.project.findings import WORKED_ON
+from locate_core.project.project import Project
+from locate_core.project.records import State
+
+
+@dataclass(frozen=True)
+class Dashboard:
+    clips: dict[State, int]
+    spans: dict[int, int]  # by class id, in the vocabulary's order
+    unchanged: int  # proposed spans and tubes that stand just as the model made them
+    changed: int  # taken up, then retimed, relabelled, split, merged or deleted
+    rejected: int
+
+    def shares(self) -> tuple[float, float, float]:
+        """Unchanged, changed and rejected, as parts of the proposals that were ruled on."""
+        total = self.unchanged + self.changed + self.rejected or 1
+        return self.unchanged / total, self.changed / total, self.rejected / total
+
+
+def dashboard(project: Project) -> Dashboard:
+    def counts(sql: str) -> Counter[str]:
+        return Counter(dict(map(tuple, project.database.query(sql))))
+
+    with project.database.reading():
+        states = counts(
+            f"""SELECT coalesce(status, iif({WORKED_ON}, 'in review', 'new')), count(*)
+            FROM clips GROUP BY 1"""
+        )
+        outcomes = counts(
+            """SELECT CASE WHEN outcome = 'rejected' THEN outcome WHEN EXISTS (
+                SELECT 1 FROM labels INDEXED BY labels_by_clip_id
+                WHERE (clip_id, start_s, end_s, class_id) = (v.clip_id, v.start_s, v.end_s, v.class_id)
+            ) THEN 'unchanged' ELSE 'changed' END, count(*) FROM verdicts AS v GROUP BY 1"""
+        )
+        outcomes += counts(
+            """SELECT CASE WHEN outcome = 'rejected' THEN outcome WHEN EXISTS (
+                SELECT 1 FROM tracks WHERE (clip_id, boxes) = (v.clip_id, v.boxes)
+            ) THEN 'unchanged' ELSE 'changed' END, count(*) FROM tube_verdicts AS v GROUP BY 1"""
+        )
+        spans = project.database.query(
+            """SELECT id, (SELECT count(*) FROM labels WHERE class_id = classes.id)
+            FROM classes ORDER BY position, id"""
+        )
+    return Dashboard(
+        {state: states[state] for state in State},
+        dict(map(tuple, spans)),
+        *(outcomes[name] for name in ("unchanged", "changed", "rejected")),
+    )
+
+
+def expected_spans(project: Project) -> dict[int, dict[int, float]]:
+    """By clip id and class id, how many true spans the model expects: the sum of its scores."""
+    class_ids = project.class_ids()
+    sql = """SELECT clips.id, e.key, e.value FROM clips JOIN scans USING (id), json_each(expected) AS e
+        WHERE e.type IN ('real', 'integer') AND typeof(e.key) = 'text'"""
+    expected: dict[int, dict[int, float]] = defaultdict(dict)
+    for clip_id, name, total in project.database.query(sql):
+        if class_id := class_ids.get(name.casefold()):
+            expected[clip_id][class_id] = expected[clip_id].get(class_id, 0) + total
+    return dict(expected)

@@ -1,0 +1,128 @@
+"""Keeping and reading a video's tracks: people's actors, and a model's tubes."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import lru_cache
+
+import numpy as np
+
+from locate_core.arrays import Floats
+from locate_core.errors import InputError, blame
+from locate_core.labels.boxes import iou
+from locate_core.labels.span import Span
+from locate_core.labels.tracks import Keyframe, Track
+from locate_core.motion.scan import Scan
+from locate_core.project import findings
+from locate_core.project.database import DamagedError, Database
+from locate_core.project.records import Actor, Tube
+
+_ABSENT = (np.nan,) * 4
+_SAME = 0.5  # the mean IoU, over a tube's frames, from which it repeats another track
+_FRAMES_COMPARED = 64
+
+
+def pack(track: Track) -> bytes:
+    """A row for each keyframe: its frame, whether it is manual, and its box."""
+    rows = [(key.frame, key.manual, *(key.box or _ABSENT)) for key in track.keyframes]
+    return np.array(rows, "<f8").tobytes()
+
+
+@lru_cache(2048)  # The editor reads every track again after changing one.
+def unpack(boxes: bytes) -> Track:
+    try:
+        rows = np.frombuffer(boxes, "<f8").reshape(-1, 6).tolist()
+        return Track(
+            tuple(
+                Keyframe(int(frame), None if x1 != x1 else (x1, y1, x2, y2), bool(manual))
+                for frame, manual, x1, y1, x2, y2 in rows
+            )
+        )
+    except (ValueError, OverflowError, InputError) as error:
+        raise DamagedError("a track's boxes are impossible") from error
+
+
+def pack_feature(feature: Floats | None) -> bytes | None:
+    return None if feature is None else np.asarray(feature, "<f4").tobytes()
+
+
+def _feature(packed: bytes | None) -> Floats | None:
+    return None if packed is None else np.frombuffer(packed, "<f4", len(packed) // 4)
+
+
+def store(
+    database: Database,
+    clip_id: int,
+    scan: Scan,
+    model: str,
+    found: Sequence[tuple[Track, Floats | None]],
+) -> None:
+    # Thinned here, so that the tube that a person accepts is the very one that they saw.
+    rows = [(clip_id, model, t.score, pack(t.thinned()), pack_feature(f)) for t, f in found]
+    with database.transaction():
+        findings.store_scan(database, clip_id, scan)
+        if database.row("clips", clip_id) and not scan.error:
+            database.query("DELETE FROM tubes WHERE clip_id = ?", clip_id)
+            database.insert_many("INSERT INTO tubes VALUES (NULL, ?, ?, ?, ?, ?)", rows)
+            findings.summarise(database, clip_id, model, [("", track.score) for track, _ in found])
+
+
+def actors(database: Database, clip_id: int) -> list[Actor]:
+    sql = """SELECT track_id, name, start_s, end_s, author FROM labels
+        JOIN classes ON classes.id = class_id WHERE clip_id = ? AND +track_id
+        ORDER BY start_s, name, end_s"""
+    actions = defaultdict(list)
+    with blame(database.path), database.reading():
+        for track_id, name, start_s, end_s, author in database.query(sql, clip_id):
+            actions[track_id].append(Span(name, start_s, end_s, author=author))
+        return [
+            Actor(
+                row["id"],
+                clip_id,
+                replace(
+                    unpack(row["boxes"]),
+                    actions=tuple(actions[row["id"]]),
+                    score=1.0 if row["origin_score"] is None else row["origin_score"],
+                ),
+                row["author"],
+                row["version"],
+                row["origin_model"],
+                _feature(row["feature"]),
+            )
+            for row in database.rows("tracks", "clip_id = ?", clip_id)
+        ]
+
+
+def open_tubes(database: Database, clip_id: int) -> list[Tube]:
+    sql = """SELECT boxes FROM tracks WHERE clip_id = ?1
+        UNION SELECT boxes FROM tube_verdicts WHERE clip_id = ?1"""
+    with blame(database.path), database.reading():
+        frames = database.value("SELECT frames FROM scans WHERE id = ?", clip_id) or 0
+        settled = [boxes for (boxes,) in database.query(sql, clip_id)]
+        ranges = np.array([_range(boxes, frames) for boxes in settled]).reshape(-1, 2)
+        found = []
+        for row in database.rows("tubes", "clip_id = ?", clip_id):
+            start, end = _range(row["boxes"], frames)
+            near = np.flatnonzero((ranges[:, 0] < end) & (ranges[:, 1] > start))
+            if start < end and not any(_repeats(row["boxes"], settled[i], frames) for i in near):
+                track = replace(unpack(row["boxes"]), score=row["score"])
+                found.append(
+                    Tube(row["id"], clip_id, track, row["model"], _feature(row["feature"]))
+                )
+    return sorted(found, key=lambda tube: -tube.track.score)
+
+
+@lru_cache(8192)
+def _range(boxes: bytes, frames: int) -> tuple[int, int]:
+    runs = unpack(boxes).runs(frames)
+    return (runs[0][0], runs[-1][1]) if runs else (0, 0)
+
+
+@lru_cache(65536)
+def _repeats(tube: bytes, other: bytes, frames: int) -> bool:
+    start, end = _range(tube, frames)
+    first, second = unpack(tube), unpack(other)
+    sampled = range(start, end, (end - start) // _FRAMES_COMPARED + 1)
+    pairs = [(box, second.box_at(frame)) for frame in sampled if (box := first.box_at(frame))]
+    both = np.array([pair for pair in pairs if pair[1]]).reshape(-1, 2, 4)
+    return bool(iou(both[:, 0], both[:, 1]).sum() >= _SAME * len(pairs))
