@@ -21,8 +21,17 @@ TO_Y_UP: dict[Axis, Floats] = {
     "-x": np.array([[0, 1, 0], [-1, 0, 0], [0, 0, 1]], np.float32),
 }
 _UPS = np.array([rotation[1] for rotation in TO_Y_UP.values()])
-_UNITS_M = (1.0, 0.01, 0.001, 0.0254, 0.0254 / 0.45)  # the last is that of CMU's skeletons
-_LEG_M = 0.82
+UNITS_M = {
+    "metres": 1.0,
+    "centimetres": 0.01,
+    "millimetres": 0.001,
+    "inches": 0.0254,
+    "CMU's unit": 0.0254 / 0.45,
+    "decimetres": 0.1,
+    "feet": 0.3048,
+}
+_SLIPS_M = (1e-4, 100.0)  # exporters that convert to or from centimetres twice
+_LEG_M, _ADULT_LEG_M, _ANY_LEG_M = 0.82, (0.6, 1.1), (0.4, 1.3)
 
 
 def sample(values: Floats, count: int = 64) -> Floats:
@@ -38,12 +47,22 @@ def leg_length(joints: Floats) -> float:
     return float(length(np.diff(legs.reshape(-1, 3, 3), axis=1)).sum(1).mean())
 
 
-def metres_per_unit(joints: Floats) -> float:
-    """The usual unit that gives a human size, or else the scale that gives an average one."""
+def metres_per_unit(joints: Floats, stated: float | None = None) -> tuple[float, tuple[str, ...]]:
+    """The unit that gives a human size, or else a scale that does, and any doubt about it."""
     leg = leg_length(joints)
-    if leg < 1e-6:
+    if leg < 1e-9:
         raise InputError("the legs have no length, so this is not a human skeleton")
-    return next((size for size in _UNITS_M if 0.4 < leg * size < 1.3), _LEG_M / leg)
+    if stated and _ANY_LEG_M[0] < leg * stated < _ANY_LEG_M[1]:
+        return stated, ()
+    for size in (*UNITS_M.values(), *_SLIPS_M):
+        if _ADULT_LEG_M[0] < leg * size < _ADULT_LEG_M[1]:
+            return size, ()
+    for name, size in list(UNITS_M.items())[:3]:
+        if _ANY_LEG_M[0] < leg * size < _ANY_LEG_M[1]:
+            return size, (
+                f"it was read in {name}, which makes its legs an unusual {leg * size:.2f} m",
+            )
+    return _LEG_M / leg, ("no usual unit gives it a human size, so it was scaled to an adult's",)
 
 
 def up_axis(joints: Floats, usual: Axis) -> Axis:
@@ -55,7 +74,8 @@ def up_axis(joints: Floats, usual: Axis) -> Axis:
     joints = sample(joints)
     chest, hips, feet = (joints[:, group].mean(1) for group in (SHOULDERS, HIPS, FEET))
     along = ((unit(chest - hips) + unit(hips - feet)) @ _UPS.T).mean(0) / 2
-    gap_m = np.abs((joints @ _UPS.T).min(1)).mean(0)
+    lowest_m = (_UPS @ joints.swapaxes(1, 2)).min(2)
+    gap_m = np.maximum(lowest_m, -2 * lowest_m).mean(0)  # one may lie on a bed, but not in a floor
     grounded = np.exp(-((gap_m / 0.2) ** 2))
     is_usual = np.array([axis == usual for axis in TO_Y_UP])
     return list(TO_Y_UP)[np.argmax(along + grounded + 0.3 * is_usual * (1 + grounded))]

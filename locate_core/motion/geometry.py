@@ -21,6 +21,11 @@ def frame_from(primary: Floats, secondary: Floats) -> Floats:
     return np.stack([first, np.cross(third, first), third], axis=-1)
 
 
+def orthonormal(matrices: Floats) -> Floats:
+    """The rotations in matrices [..., 3, 3] that have been scaled or blended."""
+    return frame_from(matrices[..., 0], matrices[..., 1])
+
+
 def rotation_matrices(rotvecs: Floats) -> Floats:
     """Axis-angle [..., 3] to [..., 3, 3], by Rodrigues' formula.
 
@@ -32,6 +37,42 @@ def rotation_matrices(rotvecs: Floats) -> Floats:
     cross = np.stack([zero, -z, y, z, zero, -x, -y, x, zero], -1).reshape(*x.shape, 3, 3)
     identity = np.eye(3, dtype=rotvecs.dtype)
     return identity + np.sin(angle) * cross + (1 - np.cos(angle)) * (cross @ cross)
+
+
+def quaternions(rotations: Floats) -> Floats:
+    """[..., 3, 3] to unit [..., 4], as x, y, z, w with w >= 0."""
+    trace = np.einsum("...ii", rotations)
+    products = np.empty((*trace.shape, 4, 4), rotations.dtype)  # four times q's outer product
+    products[..., :3, :3] = rotations + rotations.swapaxes(-1, -2)
+    products[..., range(3), range(3)] += (1 - trace)[..., None]
+    skew = rotations[..., [2, 0, 1], [1, 2, 0]] - rotations[..., [1, 2, 0], [2, 0, 1]]
+    products[..., 3, :3] = products[..., :3, 3] = skew
+    products[..., 3, 3] = 1 + trace
+    surest = np.einsum("...ii->...i", products).argmax(-1)[..., None, None]
+    found = unit(np.take_along_axis(products, surest, -2)[..., 0, :])
+    return np.where(found[..., 3:] < 0, -found, found)
+
+
+def quaternion_matrices(xyzw: Floats) -> Floats:
+    x, y, z, w = np.moveaxis(unit(xyzw), -1, 0)
+    rows = [
+        [0.5 - y * y - z * z, x * y - z * w, x * z + y * w],
+        [x * y + z * w, 0.5 - x * x - z * z, y * z - x * w],
+        [x * z - y * w, y * z + x * w, 0.5 - x * x - y * y],
+    ]
+    return np.moveaxis(2 * np.array(rows), (0, 1), (-2, -1))
+
+
+def rotation_vectors(rotations: Floats) -> Floats:
+    """The inverse of `rotation_matrices`."""
+    xyzw = quaternions(rotations)
+    return unit(xyzw[..., :3]) * 2 * np.arctan2(length(xyzw[..., :3]), xyzw[..., 3])[..., None]
+
+
+def same_sign(xyzw: Floats) -> Floats:
+    """Quaternions [T, ..., 4], each flipped to lie near the last, so blends take the short way."""
+    flips = np.cumsum((xyzw[1:] * xyzw[:-1]).sum(-1, keepdims=True) < 0, axis=0) % 2
+    return np.concatenate([xyzw[:1], np.where(flips, -xyzw[1:], xyzw[1:])])
 
 
 def swing(source: Floats, target: Floats) -> Floats:
@@ -53,15 +94,18 @@ def forward_kinematics(local: Floats, offsets: Floats, parents: Ints) -> tuple[F
 
     `offsets` [..., J, 3] run from each joint's parent to it; the root's is its position.
     """
-    rotations = local.copy()
-    positions = np.broadcast_to(offsets, local.shape[:-1]).astype(local.dtype)
-    for joint, parent in enumerate(parents):
+    # With the frames innermost, NumPy's loops are long and it runs several times faster.
+    rotations = np.moveaxis(local, (-3, -2, -1), (0, 1, 2)).copy()
+    positions = np.moveaxis(np.broadcast_to(offsets, local.shape[:-1]), (-2, -1), (0, 1))
+    positions = positions.astype(local.dtype, order="C")
+    for joint, parent in enumerate(parents.tolist()):
         if parent >= 0:
-            above = rotations[..., parent, :, :]
-            step = rotate(above, positions[..., joint, :])
-            positions[..., joint, :] = positions[..., parent, :] + step
-            rotations[..., joint, :, :] = above @ local[..., joint, :, :]
-    return rotations, positions
+            above = rotations[parent]
+            positions[joint] = positions[parent] + np.einsum(
+                "ij...,j...->i...", above, positions[joint]
+            )
+            rotations[joint] = np.einsum("ij...,jk...->ik...", above, rotations[joint])
+    return np.moveaxis(rotations, (0, 1, 2), (-3, -2, -1)), np.moveaxis(positions, (0, 1), (-2, -1))
 
 
 def offsets_of(positions: Floats, parents: Ints) -> Floats:

@@ -1,174 +1,209 @@
-"""Finding the human in a skeleton by its shape. Names only settle close calls."""
+"""Finding the human in a skeleton by its shape. Names only settle close calls.
 
-import re
+Any three joints in a line might be a limb. Two limbs of one size might be the legs or the arms.
+The two pairs and the head that come nearest to human proportions are taken, so fingers, props,
+tails, and twist and IK bones need no rules of their own. Each misfit is the log of a ratio.
+"""
+
 from dataclasses import dataclass
-from itertools import combinations
 
 import numpy as np
 
 from locate_core.arrays import Floats, Ints
-from locate_core.errors import InputError
-from locate_core.motion.geometry import length
+from locate_core.motion.geometry import length, unit
+from locate_core.motion.mapping import UnmappedRigError
+from locate_core.motion.names import counterpart, matches
+from locate_core.motion.rig import Rig
+from locate_core.motion.sanity import handedness
+from locate_core.motion.skeleton import ARMS, JOINT_COUNT, LEGS, MIRRORED
 from locate_core.motion.skeleton import Joint as J
 
-_NOT_HUMAN = "the skeleton is not a humanoid: it needs two legs, two arms and a head"
-_MAX_LIMB_NODES = 24
+_STEPS = 5  # nodes along one bone: it may be split by twist joints and pivots
+_MAX_LIMBS, _MAX_PAIRS = 300, 16
+_NAME_WEIGHT = 0.2
+_ODD, _NOT_HUMAN = 1.6, 3.0  # misfits of a whole body
+_ANIMAL = "(?<!s)wing|feather|tail|paw|(front|back|hind|fore|rear)_?leg"
+_ADVICE = "Only people can be shown; if this is one, map its joints by hand"
 
 
 @dataclass(frozen=True)
 class Humanoid:
-    nodes: dict[J, int]  # the node at each of SMPL's joints, but for the spine and collars
-    spine: list[int]  # from pelvis to neck
+    nodes: dict[J, int]  # the node at each of KEY_JOINTS; the ankle stands in for missing toes
+    doubts: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
-class _Limb:
-    """What a kind of limb is like. Sizes are shares of its length from the body's middle."""
-
-    sizes: tuple[float, float, float]  # middle to first joint, upper bone, lower bone
+class _Kind:
+    taper: float  # the lower bone over the upper
+    width: float  # the distance between the two limbs over their length
     names: tuple[str, str, str]
 
 
-_LEG = _Limb(
-    (0.12, 0.44, 0.44), ("thigh|up(per)?_?leg|femur", "knee|shin|calf|tibia", "foot|ankle")
+_LEG = _Kind(1.0, 0.22, ("thigh|up(per)?_?leg|femur|hip", "knee|shin|calf|tibia|leg", "foot|ankle"))
+_ARM = _Kind(
+    0.88, 0.66, ("arm|shldr|shoulder|humerus", "elbow|(fore|lower)_?arm|radius", "hand|wrist")
 )
-_ARM = _Limb(
-    (0.25, 0.40, 0.35), ("up(per)?_?arm|shldr|humerus", "elbow|(fore|lower)_?arm", "hand|wrist")
-)
-_FINGER_OR_TWIST = "twist|roll|thumb|index|middle|ring|pinky|finger"
 
 
-class _Tree:
-    def __init__(self, names: list[str], parents: Ints, positions: Floats) -> None:
-        self.names, self.positions = names, positions
-        self.bones = np.median(length(positions - positions[:, parents]), axis=0) * (parents >= 0)
-        self.paths: list[list[int]] = []  # from the root to each node
-        for node, parent in enumerate(parents):
-            self.paths.append([*(self.paths[parent] if parent >= 0 else []), node])
-        self.leaves = sorted(set(range(len(names))) - set(parents.tolist()))
-
-    def named(self, node: int, pattern: str) -> bool:
-        name = self.names[node].rpartition(":")[2].lower()
-        return bool(re.search(pattern, name)) and not re.search(_FINGER_OR_TWIST, name)
-
-    def fork(self, a: int, b: int) -> int:
-        return max(set(self.paths[a]) & set(self.paths[b]))
-
-    def below(self, top: int, node: int) -> list[int]:
-        return self.paths[node][len(self.paths[top]) :]
-
-    def between(self, a: int, b: int) -> list[int]:
-        fork = self.fork(a, b)
-        return [*self.below(fork, a)[::-1], fork, *self.below(fork, b)]
-
-    def distance(self, a: int, b: int) -> float:
-        return float(self.bones[self.between(a, b)].sum() - self.bones[self.fork(a, b)])
+@dataclass(frozen=True)
+class _Pairs:
+    nodes: Ints  # [P, 2, 3]
+    size: Floats  # [P]: the length of a limb
+    misfit: Floats
+    appeal: Floats  # what speaks for a pair, beside its proportions
 
 
-def find_humanoid(names: list[str], parents: Ints, positions: Floats) -> Humanoid:
-    """`positions` [T, N, 3] are a few frames of the take, in any units and axes."""
-    tree = _Tree(names, parents, positions)
-    tips = _limb_tips(tree)
-    splits = [([tips[0], tip], [t for t in tips[1:] if t != tip]) for tip in tips[1:]]
-    pairs = min(splits, key=lambda split: sum(tree.distance(*pair) for pair in split))
-    crown, neck_base = _crown(tree, tips, pairs)
-    arm_tips, leg_tips = sorted(pairs, key=lambda pair: tree.distance(tree.fork(*pair), neck_base))
-    arms, legs = _limbs(tree, arm_tips, _ARM), _limbs(tree, leg_tips, _LEG)
+def find_humanoid(rig: Rig) -> Humanoid:
+    with np.errstate(divide="ignore", invalid="ignore"):
+        limbs = _limbs(rig)
+        legs, arms = _pairs(rig, *limbs, _LEG), _pairs(rig, *limbs, _ARM)
+        misfit = np.nan_to_num(_body_misfit(rig, legs, arms), nan=np.inf)
+        if misfit.min(initial=np.inf) > _NOT_HUMAN:
+            raise UnmappedRigError(f"its skeleton has no human's two legs and two arms. {_ADVICE}")
+        cost = np.where(misfit > _NOT_HUMAN, np.inf, misfit - legs.appeal[:, None] - arms.appeal)
+        best = np.unravel_index(cost.argmin(), cost.shape)
+        leg_nodes, arm_nodes = legs.nodes[best[0]], arms.nodes[best[1]]
+        names = [rig.names[node] for node in (*leg_nodes.ravel(), *arm_nodes.ravel())]
+        if any(matches(names, _ANIMAL)[0]):
+            raise UnmappedRigError(f"its skeleton is named as that of an animal. {_ADVICE}")
+        if all(
+            _on_all_fours(pose, leg_nodes, arm_nodes) for pose in (rig.rest[1][None], rig.sample)
+        ):
+            raise UnmappedRigError(f"its skeleton is that of a four-legged animal. {_ADVICE}")
+        nodes = _whole_body(rig, leg_nodes, arm_nodes)
+    nodes, doubts = _left_first(rig, nodes)
+    if misfit[best] > _ODD:
+        doubts += (
+            "the skeleton's proportions are not a human's, so its joints may be mapped wrongly",
+        )
+    return Humanoid(nodes, doubts)
 
-    above = [node for node in tree.below(neck_base, crown) if names[node]]
-    if not above:
-        raise InputError(_NOT_HUMAN)
-    head = next((node for node in above if tree.named(node, "head")), above[-1])
-    hips = positions[:, [leg[0] for leg in legs]].mean(1)
-    trunk = tree.between(tree.fork(*leg_tips), head)[:-1]
-    heights = length(positions[:, trunk] - hips[:, None]).mean(0)
-    shares = heights / max(length(positions[:, head] - hips).mean(), 1e-9)
-    pelvis, neck = int(shares.argmin()), int(np.abs(shares - 0.87).argmin())
 
-    legs, arms = _left_first(positions, legs, arms, positions[:, trunk[neck]] - hips)
-    nodes = {J.PELVIS: trunk[pelvis], J.NECK: trunk[neck], J.HEAD: head}
+def _off(ratio: Floats, usual: float) -> Floats:
+    return np.abs(np.log(ratio / usual))
+
+
+def _limbs(rig: Rig) -> tuple[Ints, Floats, Floats]:
+    """The nodes [L, 3] and bone lengths [L, 2] of what might be limbs, and their flaws [L]."""
+    above = [np.arange(len(rig.parents))]
+    for _ in range(_STEPS):
+        above.append(np.append(rig.parents, -1)[above[-1]])
+    ancestors = np.array(above[1:])  # [steps, N]
+    spans = length(rig.sample[:, ancestors] - rig.sample[:, None])
+    bones = np.where(ancestors >= 0, spans.mean(0), np.nan)
+    walked = bones[0][np.array(above[:-1])].cumsum(0)
+    flaws = 3 * spans.std(0) / bones + 2 * (walked / bones - 1)  # a bone is rigid and straight
+    forks = np.bincount(rig.parents + 1, minlength=len(rig.parents) + 1)[1:] > 1
+    flaws[1:] += (0.05 + 0.4 * forks[ancestors[:-1]]).cumsum(0)  # and nothing branches off it
+
+    up, down, end = (index.ravel() for index in np.indices((_STEPS, *ancestors.shape)))
+    middle = ancestors[down, end]
+    nodes = np.stack([ancestors[up, middle], middle, end], 1)
+    sizes = np.stack([bones[up, middle], bones[down, end]], 1)
+    flaw = flaws[up, middle] + flaws[down, end]
+    likely = np.flatnonzero((_off(sizes[:, 1] / sizes[:, 0], 0.95) < 0.65) & (flaw < 1.2))
+    likely = likely[np.argsort(flaw[likely] - np.log(sizes[likely].sum(1)))[:_MAX_LIMBS]]
+    return nodes[likely], sizes[likely], flaw[likely]
+
+
+def _pairs(rig: Rig, nodes: Ints, sizes: Floats, flaws: Floats, kind: _Kind) -> _Pairs:
+    size, tops = sizes.sum(1), nodes[:, 0]
+    uneven = np.abs(sizes[:, None] - sizes).sum(-1) / (size[:, None] + size) * 2
+    joined = rig.lineage[np.ix_(tops, tops)]
+    pairs = np.argwhere(np.triu((uneven < 0.2) & ~joined & ~joined.T))  # [P, 2]
+
+    reach = length(rig.sample[:, tops] - rig.sample[:, nodes[:, 2]])
+    bends = reach.std(0) > 1e-4 * size
+    named = np.array(matches(rig.names, *kind.names))[range(3), nodes].sum(1)
+    appeal = _NAME_WEIGHT * named + 0.2 * bends + 0.1 * np.isin(nodes[:, 2], rig.parents)
+    appeal = (appeal + 0.5 * np.log(size) + 1e-6 * nodes.sum(1))[pairs].sum(1)
+
+    width = length(rig.sample[:, tops[pairs[:, 0]]] - rig.sample[:, tops[pairs[:, 1]]]).mean(0)
+    size = size[pairs].mean(1)
+    misfit = (flaws + 0.7 * _off(sizes[:, 1] / sizes[:, 0], kind.taper))[pairs].sum(1)
+    misfit += 3 * uneven[*pairs.T] + 0.6 * _off(width / size, kind.width)
+    ranked = np.argsort(misfit - appeal)
+    sockets = np.sort(tops[pairs[ranked]]) @ [len(rig.names), 1]  # only the best from each two
+    best = ranked[np.sort(np.unique(sockets, return_index=True)[1])[:_MAX_PAIRS]]
+    return _Pairs(nodes[pairs[best]], size[best], misfit[best], appeal[best])
+
+
+def _body_misfit(rig: Rig, legs: _Pairs, arms: _Pairs) -> Floats:
+    """[leg pairs, arm pairs]."""
+    hips = rig.sample[:, legs.nodes[:, :, 0]][:, :, None]  # [F, P, 1, 2, 3]
+    shoulders = rig.sample[:, arms.nodes[:, :, 0]][:, None]
+    trunk = (shoulders.sum(3) - hips.sum(3)) / 2
+    misfit = legs.misfit[:, None] + arms.misfit + _off(arms.size / legs.size[:, None], 0.63)
+    misfit += _off(length(trunk).mean(0) / legs.size[:, None], 0.56)
+    for pair in (hips, shoulders):
+        across = unit(pair[..., 0, :] - pair[..., 1, :])
+        misfit += 2 * (across * unit(trunk)).sum(-1).mean(0) ** 2
+    related = rig.lineage | rig.lineage.T
+    joined = related[legs.nodes[:, None, :, None, 0], arms.nodes[None, :, None, :, 0]].any((2, 3))
+    return np.where(joined, np.inf, misfit)
+
+
+def _on_all_fours(positions: Floats, legs: Ints, arms: Ints) -> bool:
+    (hips, _, ankles), (shoulders, _, wrists) = (
+        positions[:, limbs].mean(1).swapaxes(0, 1) for limbs in (legs, arms)
+    )
+    trunk, hind, fore = unit(shoulders - hips), unit(ankles - hips), unit(wrists - shoulders)
+    return bool((hind * fore).sum(1).mean() > 0.5 and (trunk * hind).sum(1).mean() > -0.6)
+
+
+def _whole_body(rig: Rig, legs: Ints, arms: Ints) -> dict[J, int]:
+    at = rig.sample
+    hips = at[:, legs[:, 0]].mean(1)
+    if (np.diff(at[:, legs[:, 0]], axis=1) * np.diff(at[:, arms[:, 0]], axis=1)).sum() < 0:
+        arms = arms[::-1]
+    head = _head(rig, hips, legs, arms)
+    trunk = rig.between(min(rig.between(*legs[:, 0])), head)[:-1]
+    shares = length(at[:, trunk] - hips[:, None]).mean(0) / length(at[:, head] - hips).mean()
+    nodes = {J.HEAD: head, J.PELVIS: trunk[shares.argmin()]} if trunk else {}
+    if not trunk or (neck := trunk[np.abs(shares - 0.87).argmin()]) == nodes[J.PELVIS]:
+        raise UnmappedRigError(f"its skeleton has limbs, but no spine between them. {_ADVICE}")
+    nodes[J.NECK] = neck
     for side in (0, 1):
-        lefts = (
-            J.LEFT_HIP,
-            J.LEFT_KNEE,
-            J.LEFT_ANKLE,
-            J.LEFT_FOOT,
-            J.LEFT_SHOULDER,
-            J.LEFT_ELBOW,
-            J.LEFT_WRIST,
-        )
-        found = (*legs[side], *arms[side][:3])
-        nodes |= {J(left + side): node for left, node in zip(lefts, found, strict=True)}
-    if pelvis >= neck:
-        raise InputError(_NOT_HUMAN)
-    return Humanoid(nodes, trunk[pelvis : neck + 1])
+        found = [*legs[side].tolist(), _toes(rig, legs[side]), *arms[side].tolist()]
+        nodes |= zip((*LEGS[side], *ARMS[side]), found, strict=True)
+    return nodes
 
 
-def _limb_tips(tree: _Tree) -> list[int]:
-    """Four times over, the leaf at the end of the longest branch not yet taken."""
-    taken: set[int] = set()
-    tips: list[int] = []
-
-    def branch(leaf: int) -> float:
-        bones = tree.bones[[node for node in tree.paths[leaf] if node not in taken]]
-        return float(bones.sum()) if (bones > 0.05 * bones.sum()).sum() >= 3 else 0
-
-    for _ in range(4):
-        tips.append(max(tree.leaves, key=branch))
-        if not branch(tips[-1]):
-            raise InputError(_NOT_HUMAN)
-        taken.update(tree.paths[tips[-1]])
-    return tips
-
-
-def _crown(tree: _Tree, tips: list[int], pairs: tuple[list[int], list[int]]) -> tuple[int, int]:
-    """The leaf at the top of the head, and the node where its branch leaves the trunk."""
-    trunk = tree.between(*(tree.fork(*pair) for pair in pairs))
-    bases = {leaf: max(tree.fork(leaf, tip) for tip in tips) for leaf in tree.leaves}
-    branches = {leaf: tree.below(base, leaf) for leaf, base in bases.items() if base in trunk}
-    if not branches:
-        raise InputError(_NOT_HUMAN)
-
-    def likeness(leaf: int) -> tuple[bool, float]:
-        return any(tree.named(n, "head") for n in branches[leaf]), tree.bones[branches[leaf]].sum()
-
-    crown = max(branches, key=likeness)
-    return crown, bases[crown]
+def _head(rig: Rig, hips: Floats, legs: Ints, arms: Ints) -> int:
+    """The node that stays about a head's height above the middle of the shoulders."""
+    at, tops = rig.sample, np.r_[legs[:, 0], arms[:, 0]]
+    shoulders = at[:, arms[:, 0]].mean(1)
+    trunk = (shoulders - hips)[:, None]
+    rays = (at - shoulders[:, None]) / length(trunk)[..., None]
+    across = unit(np.diff(at[:, arms[:, 0]], axis=1))
+    rise = (rays * unit(trunk)).sum(-1).mean(0)
+    cost = np.abs(length(rays).mean(0) - 0.34) + np.abs((rays * across).sum(-1)).mean(0)
+    cost += 0.5 * (length(rays).mean(0) - rise) + 0.15 * np.array([not name for name in rig.names])
+    cost -= 0.5 * np.array(matches(rig.names, "head|skull")[0])
+    free = ~rig.lineage[:, tops].any(1) & ~rig.lineage[tops].any(0) & (rise > 0.03) & (cost < 1)
+    if not free.any():
+        raise UnmappedRigError(f"its skeleton has limbs, but no head. {_ADVICE}")
+    return int(np.where(free, cost, np.inf).argmin())
 
 
-def _limbs(tree: _Tree, tips: list[int], kind: _Limb) -> list[list[int]]:
-    """For each tip, the nodes at the limb's three joints, and the next one along."""
-    chains = [tree.below(tree.fork(*tips), tip)[:_MAX_LIMB_NODES] for tip in tips]
-    limbs = []
-    for chain, other in zip(chains, chains[::-1], strict=True):
-        along = tree.bones[chain].cumsum()
-        opposite = [other[min(index, len(other) - 1)] for index in range(len(chain))]
-        inward = length(tree.positions[:, chain] - tree.positions[:, opposite]).mean(0) / 2
-
-        choices = np.array(list(combinations(range(len(chain)), 3)))
-        sizes = np.c_[inward[choices[:, 0]], np.diff(along[choices])]
-        misfit = np.abs(sizes / np.maximum(sizes.sum(1, keepdims=True), 1e-9) - kind.sizes).sum(1)
-        left_out = 1 - sizes[:, 1:].sum(1) / max(along[-1], 1e-9)
-        hints = np.array([[tree.named(node, pattern) for pattern in kind.names] for node in chain])
-        cost = (
-            misfit + 0.5 * left_out - 0.15 * hints[choices, range(3)].sum(1) - 1e-6 * choices[:, 0]
-        )
-        best = cost.argmin()
-        if misfit[best] > 0.5:
-            raise InputError(_NOT_HUMAN)
-        end = choices[best, 2]
-        beyond = np.searchsorted(along, along[end] + 0.15 * sizes[best, 2])
-        limbs.append([chain[index] for index in (*choices[best], min(beyond, len(chain) - 1))])
-    return limbs
+def _toes(rig: Rig, leg: Ints) -> int:
+    knee, ankle = rig.sample[:, leg[1]], rig.sample[:, leg[2]]
+    below = np.flatnonzero(rig.lineage[:, leg[2]])
+    shares = length(rig.sample[:, below] - ankle[:, None]).mean(0) / length(knee - ankle).mean()
+    cost = np.abs(shares - 0.3) + np.array(matches(rig.names, "heel")[0])[below]
+    return int(below[cost.argmin()])
 
 
-def _left_first(
-    positions: Floats, legs: list[list[int]], arms: list[list[int]], up: Floats
-) -> tuple[list[list[int]], list[list[int]]]:
-    """Knees and toes point forwards, which tells left from right whatever the names say."""
-    hips, knees, ankles, toes = positions[:, np.transpose(legs)].swapaxes(0, 1)
-    forward = (toes - ankles + knees - (hips + ankles) / 2).sum(1)
-    across = hips[:, 0] - hips[:, 1]
-    sign = 1 if (np.cross(across, up) * forward).sum() > 0 else -1
-    shoulders = positions[:, arms[0][0]] - positions[:, arms[1][0]]
-    return legs[::sign], arms[:: sign if (shoulders * across).sum() > 0 else -sign]
+def _left_first(rig: Rig, nodes: dict[J, int]) -> tuple[dict[J, int], tuple[str, ...]]:
+    """The way that knees and ankles bend tells left from right, whatever the names say."""
+    joints = rig.sample[:, [nodes.get(J(joint), 0) for joint in range(JOINT_COUNT)]]
+    seen = handedness(joints)
+    names = set(rig.names)
+    said = sum(counterpart(rig.names[nodes[joint]], names)[1] for joint in (*LEGS[0], *ARMS[0]))
+    doubts: tuple[str, ...] = ()
+    if abs(seen) < 0.05:
+        seen = said or seen
+        doubts = () if said else ("nothing tells its left from its right, so it may be mirrored",)
+    elif seen * said < 0:
+        doubts = ("the joints named left are on the body's right, so the file may be mirrored",)
+    return (nodes if seen >= 0 else {J(MIRRORED[j]): node for j, node in nodes.items()}), doubts

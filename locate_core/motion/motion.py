@@ -7,13 +7,14 @@ import numpy as np
 
 from locate_core.arrays import Floats
 from locate_core.errors import InputError
+from locate_core.motion.gaps import Gaps, is_whole, lost_in
 from locate_core.motion.geometry import length
+from locate_core.motion.limits import MAX_DURATION_S, check_rate, check_size
+from locate_core.motion.limits import MAX_FPS as MAX_FPS
+from locate_core.motion.limits import MIN_FPS as MIN_FPS
 from locate_core.motion.resample import resample
 from locate_core.motion.skeleton import FEET, JOINT_COUNT
 
-MAX_FRAMES = 2_000_000  # over two hours at 250 fps
-MIN_FPS, MAX_FPS = 1.0, 2000.0
-MAX_DURATION_S = 24 * 3600
 _SOLE_M = 0.02  # from the lowest foot joint down to the floor
 
 
@@ -40,17 +41,17 @@ class Motion:
     extremities: Floats | None = None  # [T, 3, 3, 3]: how head, left and right hand are turned
     people: int = 1  # how many the file holds
     others: tuple["Motion", ...] = ()  # the rest of them, on the same clock and floor
-    gaps: tuple[tuple[int, int], ...] = ()  # frames that were bridged: first, and one past the last
+    gaps: Gaps = ()  # frames that were bridged: first, and one past the last
     rig: str = ""  # the id under which a RigMapping for this file is kept
     doubts: tuple[str, ...] = ()  # why the mapping, units or up axis may be wrong, a line each
+    upright: Floats | None = None  # [3, 3], from a rig's own axes and units to these
 
     def __post_init__(self) -> None:
         shape = self.joints.shape
         if shape[1:] != (JOINT_COUNT, 3):
             raise InputError(f"joints must have the shape [frames, 22, 3], not {list(shape)}")
         check_frames(self.joints, "joint position")
-        if not MIN_FPS <= self.fps <= MAX_FPS:
-            raise InputError(f"the frame rate must be {MIN_FPS:g} to {MAX_FPS:g}, not {self.fps:g}")
+        check_rate(self.fps)
         if self.duration_s > MAX_DURATION_S:
             raise InputError(f"lasts {self.duration_s / 3600:.0f} hours; the limit is 24")
 
@@ -72,10 +73,8 @@ class Motion:
     def joints_at(self, fps: float) -> Floats:
         return resample(self.joints, self.fps, fps)
 
-    def cut(
-        self, start_s: float = 0, end_s: float | None = None, fps: float | None = None
-    ) -> "Motion":
-        """The joints from `start_s` up to `end_s`, at `fps`."""
+    def stretch(self, start_s: float = 0, end_s: float | None = None) -> range:
+        """The frames from `start_s` up to `end_s`."""
         end_s = self.duration_s if end_s is None else end_s
         inside = 0 <= start_s < end_s < self.duration_s + 1 / self.fps
         first, stop = (round(time * self.fps) if inside else 0 for time in (start_s, end_s))
@@ -83,7 +82,14 @@ class Motion:
             raise InputError(
                 f"{start_s:g} s to {end_s:g} s is not a stretch of this {self.duration_s:g} s take"
             )
-        part = Motion(self.joints[first:stop], self.fps)
+        return range(first, min(stop, self.frames))
+
+    def cut(
+        self, start_s: float = 0, end_s: float | None = None, fps: float | None = None
+    ) -> "Motion":
+        """The joints from `start_s` up to `end_s`, at `fps`."""
+        frames = self.stretch(start_s, end_s)
+        part = Motion(self.joints[frames.start : frames.stop], self.fps)
         return Motion(part.joints_at(fps), fps) if fps else part
 
     def energy(self, fps: float) -> Floats:
@@ -96,8 +102,8 @@ def check_frames(values: Floats, what: str) -> None:
     """Refuse a take that is empty, too long, or has a value that is not a number."""
     if not len(values):
         raise InputError("has no frames")
-    if len(values) > MAX_FRAMES:
-        raise InputError(f"has {len(values):,} frames; the limit is {MAX_FRAMES:,}")
-    sound = (np.abs(values) < 1e9).reshape(len(values), -1).all(1)
-    if not sound.all():
-        raise InputError(f"frame {sound.argmin()} has a {what} that is not a finite number")
+    check_size(len(values))
+    if not is_whole(values):
+        raise InputError(
+            f"frame {lost_in(values).argmax()} has a {what} that is not a finite number"
+        )

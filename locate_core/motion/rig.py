@@ -1,67 +1,105 @@
-"""Any tool's skeleton with its animation, and how that becomes a Motion."""
+"""Any tool's skeleton with its animation, in the file's own units and axes."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
-from locate_core.arrays import Floats, Ints
-from locate_core.motion.conventions import TO_Y_UP, Axis, metres_per_unit, sample, up_axis
-from locate_core.motion.cuts import find_cuts
-from locate_core.motion.geometry import forward_kinematics, frame_from, length, swing
-from locate_core.motion.humanoid import Humanoid, find_humanoid
-from locate_core.motion.motion import Motion
-from locate_core.motion.skeleton import JOINT_COUNT
-from locate_core.motion.skeleton import Joint as J
+from locate_core.arrays import Bools, Floats, Ints
+from locate_core.motion.conventions import Axis
+from locate_core.motion.gaps import Gaps
+from locate_core.motion.geometry import forward_kinematics
+from locate_core.motion.mapping import rig_id
+from locate_core.motion.names import labels
 
-_SPINE_SHARES = (0.24, 0.50, 0.63)  # of the way from pelvis to neck, as on SMPL
-_ARM_RESTS = np.array([[1.0, 0, 0], [-1.0, 0, 0]])
+_SAMPLE_FRAMES = 24
 
 
 @dataclass(frozen=True, eq=False)
 class Rig:
-    """Nodes in the file's own units and axes. Parents come before their children."""
+    """Parents come before their children. Only the nodes and frames asked for are worked out."""
 
     names: list[str]  # "" for the tip of a chain
     parents: Ints
+    rest_turns: Floats  # [N, 3, 3], relative to the parent; they may also scale
     rest_offsets: Floats  # [N, 3]
-    offsets: Floats  # [T, N, 3]
-    rotations: Floats  # [T, N, 3, 3], relative to the parent
+    animate: Callable[[Ints, Ints], tuple[Floats, Floats]]  # the same, at those frames and nodes
+    frames: int
+    fps: float
+    up: Axis = "y"  # what the file or its format says, which is not always true
+    metres_per_unit: float | None = None  # likewise
+    gaps: Gaps = ()
+    doubts: tuple[str, ...] = ()
 
+    @cached_property
+    def labels(self) -> list[str]:
+        return labels(self.names, self.parents)
 
-def retarget(rig: Rig, fps: float, up: Axis | None) -> Motion:
-    rotations, positions = forward_kinematics(rig.rotations, rig.offsets, rig.parents)
-    humanoid = find_humanoid(rig.names, rig.parents, sample(positions))
-    joints = _smpl_joints(humanoid, positions)
-    joints *= metres_per_unit(joints)
-    extremities = _extremities(rig, humanoid, rotations)
-    if 1 in find_cuts(joints[:8]):  # Some exporters put a calibration pose before the take.
-        joints[0], extremities[0] = joints[1], extremities[1]
-    upright = TO_Y_UP[up or up_axis(joints, "y")]
-    return Motion(joints @ upright.T, fps, extremities=upright @ extremities)
+    @cached_property
+    def id(self) -> str:
+        return rig_id(self.labels)
 
+    @cached_property
+    def lineage(self) -> Bools:
+        """[N, N]: for each node, which nodes are on the way to it from its root, itself too."""
+        lineage = np.eye(len(self.names), dtype=bool)
+        for node, parent in enumerate(self.parents.tolist()):
+            if parent >= 0:
+                lineage[node] |= lineage[parent]
+        return lineage
 
-def _smpl_joints(humanoid: Humanoid, positions: Floats) -> Floats:
-    joints = np.zeros((len(positions), JOINT_COUNT, 3), np.float32)
-    joints[:, list(humanoid.nodes)] = positions[:, list(humanoid.nodes.values())]
-    spine = positions[:, humanoid.spine]
-    distance = np.r_[0, length(np.diff(sample(spine), axis=1)).mean(0).cumsum()]
-    for joint, share in zip((J.SPINE1, J.SPINE2, J.SPINE3), _SPINE_SHARES, strict=True):
-        blend = [np.interp(share * distance[-1], distance, row) for row in np.eye(len(distance))]
-        joints[:, joint] = np.array(blend, np.float32) @ spine
-    for collar, shoulder in ((J.LEFT_COLLAR, J.LEFT_SHOULDER), (J.RIGHT_COLLAR, J.RIGHT_SHOULDER)):
-        joints[:, collar] = np.array([0.4, 0.45, 0.15]) @ joints[:, [shoulder, J.NECK, J.SPINE3]]
-    return joints
+    @cached_property
+    def rest(self) -> tuple[Floats, Floats]:
+        """World turns [N, 3, 3] and positions [N, 3] with no animation."""
+        return forward_kinematics(self.rest_turns, self.rest_offsets, self.parents)
 
+    @cached_property
+    def sample(self) -> Floats:
+        """[F, N, 3]: where all nodes are in a few frames, spread over the take."""
+        frames = np.arange(min(1, self.frames - 1), self.frames, -(-self.frames // _SAMPLE_FRAMES))
+        return self.world(frames, range(len(self.names)))[1]
 
-def _extremities(rig: Rig, humanoid: Humanoid, rotations: Floats) -> Floats:
-    """The turn of head and hands from a T-pose facing +Z, which positions alone cannot give."""
-    still = np.broadcast_to(np.eye(3), rotations.shape[1:])
-    rest = forward_kinematics(still, rig.rest_offsets, rig.parents)[1]
-    at = {joint: rest[node] for joint, node in humanoid.nodes.items()}
-    facing = frame_from(at[J.LEFT_HIP] - at[J.RIGHT_HIP], at[J.NECK] - at[J.PELVIS])
-    forearms = np.array(
-        [at[J.LEFT_WRIST] - at[J.LEFT_ELBOW], at[J.RIGHT_WRIST] - at[J.RIGHT_ELBOW]]
-    )
-    to_rest = np.concatenate([facing[None], facing @ swing(_ARM_RESTS, forearms @ facing)])
-    nodes = [humanoid.nodes[joint] for joint in (J.HEAD, J.LEFT_WRIST, J.RIGHT_WRIST)]
-    return rotations[:, nodes] @ to_rest.astype(np.float32)
+    def world(self, frames: Ints, nodes: Iterable[int]) -> tuple[Floats, Floats]:
+        """World turns [T, n, 3, 3] and positions [T, n, 3]."""
+        wanted = list(nodes)
+        needed, place = self._with_ancestors(wanted)
+        turns, positions = forward_kinematics(
+            *self.animate(frames, needed), place[self.parents[needed]]
+        )
+        return turns[:, place[wanted]], positions[:, place[wanted]]
+
+    def between(self, start: int, end: int) -> list[int]:
+        """The nodes on the way from `start` to `end`, both included."""
+        above, below = self.lineage[[start, end]]
+        fork = np.flatnonzero(above & below)[-1:]
+        return np.r_[
+            np.flatnonzero(above & ~below)[::-1], fork, np.flatnonzero(below & ~above)
+        ].tolist()
+
+    def branch(self, top: int) -> "Rig":
+        """Only `top`, what hangs from it and what it hangs from."""
+        kept, place = self._with_ancestors(np.flatnonzero(self.lineage[:, top]).tolist())
+        return replace(
+            self,
+            names=[self.names[node] for node in kept],
+            parents=place[self.parents[kept]],
+            rest_turns=self.rest_turns[kept],
+            rest_offsets=self.rest_offsets[kept],
+            animate=lambda frames, nodes: self.animate(frames, kept[nodes]),
+        )
+
+    def thinned(self, step: int) -> "Rig":
+        """Every `step`th frame, for a quick look."""
+        return replace(
+            self,
+            animate=lambda frames, nodes: self.animate(frames * step, nodes),
+            frames=-(-self.frames // step),
+            fps=max(self.fps / step, 1),
+            gaps=(),
+        )
+
+    def _with_ancestors(self, nodes: list[int]) -> tuple[Ints, Ints]:
+        """Those nodes in order, and each old index's place among them; -1 stays -1."""
+        kept = self.lineage[nodes].any(0)
+        return np.flatnonzero(kept), np.append(kept.cumsum() - 1, -1)

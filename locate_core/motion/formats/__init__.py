@@ -1,39 +1,112 @@
-"""Reading motion files. A format is one module here and one line in `READERS`."""
+"""Reading motion files. A format is one module here and one line in a table."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
-from locate_core.errors import InputError, blame
-from locate_core.motion.formats import bvh, npz, pkummd
-from locate_core.motion.formats.options import ReadOptions
-from locate_core.motion.motion import Motion
+import numpy as np
 
-READERS: dict[str, Callable[[Path, ReadOptions], Motion]] = {
+from locate_core.errors import InputError, blame
+from locate_core.motion.formats import bvh, fbx, gltf, humanml3d, npz, pkummd, smpl
+from locate_core.motion.formats.options import ReadOptions
+from locate_core.motion.limits import MAX_FILE_BYTES
+from locate_core.motion.motion import Motion
+from locate_core.motion.retarget import mapping_for, people_in, retarget
+from locate_core.motion.rig import Rig
+
+# Formats with a skeleton of their own, which must be mapped.
+RIG_READERS: dict[str, Callable[[Path, ReadOptions], Rig]] = {
     ".bvh": bvh.read,
+    ".fbx": fbx.read,
+    ".glb": gltf.read,
+    ".gltf": gltf.read,
+}
+
+
+def _mapped(suffix: str, path: Path, options: ReadOptions) -> list[Motion]:
+    people = people_in(RIG_READERS[suffix](path, options), options.mappings)
+    return [retarget(rig, options.up, mapping_for(rig, options.mappings)) for rig in people]
+
+
+# Each gives a Motion for every person in the file.
+READERS: dict[str, Callable[[Path, ReadOptions], list[Motion]]] = {
+    **{suffix: partial(_mapped, suffix) for suffix in RIG_READERS},
+    ".npy": humanml3d.read,
     ".npz": npz.read,
+    ".smpl": smpl.read,
     ".txt": pkummd.read,
 }
 # Files of these kinds may hold anything, so only their content tells whether they are takes.
 _SNIFFERS: dict[str, Callable[[Path], bool]] = {
+    ".npy": humanml3d.may_be_motion,
     ".npz": npz.may_be_motion,
+    ".smpl": smpl.may_be_motion,
     ".txt": pkummd.may_be_motion,
+}
+_TO_BVH = "convert the ASF and AMC pair to BVH, as amc2bvh does, or use CMU's BVH release"
+_REFUSED = {
+    ".c3d": "holds C3D markers, not a skeleton; solve them to one in your capture software, "
+    "and export BVH or FBX",
+    ".amc": f"is Acclaim AMC motion, which is not read; {_TO_BVH}",
+    ".asf": f"is an Acclaim ASF skeleton, with no motion; {_TO_BVH}",
 }
 
 
 def read_motion(path: Path, options: ReadOptions | None = None) -> Motion:
-    with blame(path):
-        if not path.stat().st_size:
-            raise InputError("is empty")
-        reader = READERS.get(path.suffix.lower())
-        if not reader or path.is_dir():
-            raise InputError("not a motion file that can be read: use .bvh or .npz")
-        return reader(path, options or ReadOptions())
+    options = options or ReadOptions()
+    with reading(path):
+        suffix = path.suffix.lower()
+        if suffix not in READERS:
+            known = f"not a motion file that can be read: use {', '.join(READERS)}"
+            raise InputError(_REFUSED.get(suffix, known))
+        people = READERS[suffix](path, options)
+        motion = people.pop(_person(options, len(people)))
+        return replace(motion, people=len(people) + 1, others=tuple(people)) if people else motion
+
+
+def read_rig(path: Path, options: ReadOptions) -> Rig:
+    """The chosen person's skeleton as the file has it, whether or not it can be mapped."""
+    with reading(path):
+        if path.suffix.lower() not in RIG_READERS:
+            raise InputError(f"has no rig to map; only {', '.join(RIG_READERS)} files have one")
+        people = people_in(RIG_READERS[path.suffix.lower()](path, options), options.mappings)
+        return people[_person(options, len(people))]
 
 
 def may_be_motion(path: Path) -> bool:
-    """Whether a file found in a folder is meant as a take. A broken take still is one."""
+    """Whether a file found in a folder is meant as a take. One that is broken or refused is."""
     suffix = path.suffix.lower()
+    if suffix not in _SNIFFERS:
+        return suffix in READERS or suffix in _REFUSED
     try:
-        return suffix in READERS and (suffix not in _SNIFFERS or _SNIFFERS[suffix](path))
+        return not path.is_file() or _SNIFFERS[suffix](path)
     except OSError:
         return True
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """Arithmetic on a file's numbers may overflow; the Motion that comes of it is checked."""
+    with blame(path), np.errstate(all="ignore"):
+        size = path.stat().st_size
+        if not path.is_file():
+            raise InputError(
+                "is a folder, not a motion file" if path.is_dir() else "is not a plain file"
+            )
+        if not size:
+            raise InputError("is empty")
+        if size > MAX_FILE_BYTES:
+            raise InputError(f"is larger than the limit of {MAX_FILE_BYTES >> 20} MB")
+        try:
+            yield
+        except MemoryError as error:
+            raise InputError("is too large for the memory at hand") from error
+
+
+def _person(options: ReadOptions, count: int) -> int:
+    if not 0 <= options.person < count:
+        holds = "1 person" if count == 1 else f"{count} people"
+        raise InputError(f"has no person {options.person}: it holds {holds}, counted from 0")
+    return options.person

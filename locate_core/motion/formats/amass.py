@@ -1,65 +1,133 @@
 """SMPL, SMPL-H and SMPL-X poses, as AMASS and Blender's SMPL-X add-on save them."""
 
+from pathlib import Path
+from typing import Any
+
 import numpy as np
 
 from locate_core.archive import Archive
 from locate_core.arrays import Floats
 from locate_core.errors import InputError
+from locate_core.files import replacing
 from locate_core.motion.conventions import TO_Y_UP, Axis, up_axis
-from locate_core.motion.geometry import forward_kinematics, offsets_of, rotation_matrices
-from locate_core.motion.motion import Motion, SmplPoses, check_frames
+from locate_core.motion.gaps import Gaps, bridge, gap_doubts, is_whole, lost_in, ranges
+from locate_core.motion.geometry import (
+    forward_kinematics,
+    offsets_of,
+    orthonormal,
+    rotation_matrices,
+    rotation_vectors,
+)
+from locate_core.motion.limits import check_rate, check_size
+from locate_core.motion.motion import Motion, SmplPoses
+from locate_core.motion.sanity import body_doubts
 from locate_core.motion.skeleton import JOINT_COUNT, PARENTS, rest_joints
 
 _FAMILIES = {22: "smpl", 24: "smpl", 52: "smplh", 55: "smplx"}  # by their count of joints
-_BLOCK_FRAMES = 20_000
+_BLOCK_FRAMES = 4096
+_MAX_BETAS = 400
 
 
 def read(archive: Archive, fps: float, up: Axis | None) -> Motion:
-    poses = _poses(archive)
-    trans = archive.numbers("trans")
+    poses, trans = _poses(archive), archive.numbers("trans")
     if trans.shape != (len(poses), 3):
         raise InputError(f"'trans' must be [{len(poses)}, 3] like 'poses', not {list(trans.shape)}")
-    check_frames(trans, "translation")
+    betas = archive.numbers("betas") if "betas" in archive.keys else np.zeros(1)
+    gender = {"f": "female", "m": "male"}.get(archive.word("gender")[:1], "neutral")
+    return from_poses(poses, trans, fps, betas=betas, gender=gender, up=up, usual_up="z")
 
+
+def from_poses(
+    poses: Floats,
+    trans: Floats,
+    fps: float,
+    *,
+    betas: Floats,
+    gender: str,
+    up: Axis | None,
+    usual_up: Axis,
+) -> Motion:
+    """`poses` [T, J, 3] are in the order of the SMPL family that has J joints."""
+    if not len(poses):
+        raise InputError("has no frames")
+    check_rate(fps)
+    gaps = _bridge(poses, trans)
     family = _FAMILIES[poses.shape[1]]
-    rotvecs, face = (
-        np.zeros((len(poses), 52, 3), np.float32),
-        np.zeros((len(poses), 3, 3), np.float32),
-    )
+    rotvecs, face = (np.zeros((len(poses), count, 3), np.float32) for count in (52, 3))
     rotvecs[:, :JOINT_COUNT] = poses[:, :JOINT_COUNT]
     if family != "smpl":
         rotvecs[:, JOINT_COUNT:] = poses[:, -30:]
     if family == "smplx":
         face[:] = poses[:, JOINT_COUNT:25]
 
-    joints = _joints(rotvecs) + trans[:, None]
-    upright = TO_Y_UP[up or up_axis(joints, "z")]
-    betas = archive.numbers("betas") if "betas" in archive.keys else np.zeros(1, np.float32)
-    betas = np.atleast_2d(np.nan_to_num(betas))[:1].ravel()  # some tools repeat them each frame
-    gender = {"f": "female", "m": "male"}.get(archive.word("gender")[:1], "neutral")
-    return Motion(
-        joints @ upright.T, fps, SmplPoses(family, rotvecs, face, trans, upright, betas, gender)
-    )
+    joints = posed_joints(rotvecs, trans)
+    upright = TO_Y_UP[up or up_axis(joints, usual_up)]
+    joints = (joints.reshape(-1, 3) @ upright.T).reshape(joints.shape)
+    betas = np.atleast_2d(betas)[:1].ravel()[:_MAX_BETAS]  # some tools repeat them each frame
+    betas = np.where(np.abs(betas) < 100, betas, 0).astype(np.float32)
+    smpl = SmplPoses(family, rotvecs, face, trans, upright, betas, gender)
+    return Motion(joints, fps, smpl, gaps=gaps, doubts=body_doubts(joints) + gap_doubts(gaps, fps))
+
+
+def posed_joints(rotvecs: Floats, trans: Floats) -> Floats:
+    """On the built-in skeleton, so proposals do not depend on which body files are at hand."""
+    offsets = offsets_of(rest_joints(), PARENTS)
+    joints = np.empty((len(rotvecs), JOINT_COUNT, 3), np.float32)
+    for first in range(0, len(rotvecs), _BLOCK_FRAMES):
+        block = slice(first, first + _BLOCK_FRAMES)
+        turns = rotation_matrices(rotvecs[block, :JOINT_COUNT])
+        joints[block] = forward_kinematics(turns, offsets, PARENTS)[1] + trans[block, None]
+    return joints
 
 
 def _poses(archive: Archive) -> Floats:
     """[T, J, 3]."""
     parts = ["poses"] if "poses" in archive.keys else ["root_orient", "pose_body"]
-    arrays = [archive.numbers(key) for key in parts]
-    for key, array in zip(parts, arrays, strict=True):
-        if array.ndim < 2 or len(array) != len(arrays[0]):
+    arrays: list[Floats] = []
+    for key in parts:
+        array = archive.numbers(key)
+        if array.ndim < 2 or (arrays and len(array) != len(arrays[0])):
             raise InputError(f"'{key}' must have a row for each frame")
-        check_frames(array, "rotation")
-    poses = np.concatenate([array.reshape(len(array), -1) for array in arrays], axis=1)
+        if not len(array):
+            raise InputError("has no frames")
+        check_size(len(array), 165)
+        arrays.append(array.reshape(len(array), -1))
+    poses = np.concatenate(arrays, axis=1) if len(arrays) > 1 else arrays[0]
     if poses.shape[1] / 3 not in _FAMILIES:
         raise InputError(f"'poses' has {poses.shape[1]} values a frame; SMPL has 72, 156 or 165")
     return poses.reshape(len(poses), -1, 3)
 
 
-def _joints(rotvecs: Floats) -> Floats:
-    """On the built-in skeleton, so proposals do not depend on which body files are at hand."""
-    offsets = offsets_of(rest_joints(), PARENTS)
-    blocks = np.array_split(rotvecs[:, :JOINT_COUNT], len(rotvecs) // _BLOCK_FRAMES + 1)
-    return np.concatenate(
-        [forward_kinematics(rotation_matrices(block), offsets, PARENTS)[1] for block in blocks]
-    )
+def _bridge(poses: Floats, trans: Floats) -> Gaps:
+    """In place. Rotation vectors flip at half a turn, so it is matrices that are blended."""
+    if is_whole(poses) and is_whole(trans):
+        return ()
+    gaps = ranges(lost_in(poses) | lost_in(trans))
+    trans[:] = bridge(trans, lost_in(trans))
+    for rotvecs in poses.swapaxes(0, 1):
+        if (lost := lost_in(rotvecs)).any():
+            rotvecs[lost] = rotation_vectors(
+                orthonormal(bridge(rotation_matrices(rotvecs), lost)[lost])
+            )
+    return gaps
+
+
+def write(path: Path, smpl: SmplPoses, fps: float) -> None:
+    """With Z up. An SMPL-X take stays one, since its betas fit no other body."""
+    to_z_up = TO_Y_UP["z"].T @ smpl.upright
+    rotvecs, pelvis = smpl.rotvecs.astype(float), rest_joints()[0]
+    if not np.array_equal(to_z_up, np.eye(3)):
+        rotvecs[:, 0] = rotation_vectors(to_z_up @ rotation_matrices(rotvecs[:, 0]))
+    arrays: dict[str, Any] = {"mocap_framerate": fps, "dmpls": np.zeros((len(rotvecs), 8))}
+    if smpl.family == "smplx":
+        rotvecs = np.concatenate([rotvecs[:, :JOINT_COUNT], smpl.face, rotvecs[:, JOINT_COUNT:]], 1)
+        arrays = {"mocap_frame_rate": fps, "surface_model_type": "smplx"}
+    with replacing(path) as stream:
+        np.savez(
+            stream,
+            poses=rotvecs.reshape(len(rotvecs), -1),
+            trans=(smpl.trans.astype(float) + pelvis) @ to_z_up.T - pelvis,
+            betas=np.pad(smpl.betas.astype(float), (0, max(16 - len(smpl.betas), 0))),
+            gender=smpl.gender,
+            **arrays,
+        )

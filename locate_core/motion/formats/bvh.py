@@ -1,133 +1,204 @@
-"""Biovision hierarchies, from any humanoid rig."""
+"""Biovision hierarchies, from any rig."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import DTypeLike
 
-from locate_core.arrays import Floats
+from locate_core.arrays import Floats, Ints
 from locate_core.errors import InputError
-from locate_core.motion.formats.options import MissingRateError, ReadOptions
-from locate_core.motion.formats.table import parse_rows
-from locate_core.motion.motion import Motion
-from locate_core.motion.rig import Rig, retarget
+from locate_core.files import replacing
+from locate_core.motion.formats import hierarchy
+from locate_core.motion.formats.hierarchy import Node
+from locate_core.motion.formats.options import ReadOptions
+from locate_core.motion.formats.rates import COMMON_RATES
+from locate_core.motion.formats.table import read_rows
+from locate_core.motion.gaps import Gaps, bridge, is_whole, lost_in, ranges
+from locate_core.motion.geometry import orthonormal
+from locate_core.motion.limits import check_rate, check_size
+from locate_core.motion.rig import Rig
 
-MAX_NODES = 1000
-MAX_NODE_FRAMES = 30_000_000  # an hour at 120 fps with 69 nodes
+_MAX_HEADER = 2**22
 _MOTION = re.compile(
-    r"^\s?MOTION\s+Frames\s*:\s*(\d{1,12})\s+Frame\s*Time\s*:[ \t]*(\S*)",
-    re.IGNORECASE | re.MULTILINE,
-)
-_CHANNELS = [axis + kind for kind in ("position", "rotation") for axis in "xyz"]
-_COMMON_RATES = np.array(
-    [24, 25, 30, 48, 50, 60, 90, 100, 120, 240, 250, 23.976, 29.97, 59.94, 119.88]
+    r"MOTION\s+Frames\s*:\s*(\d{1,12})\s+Frame\s*Time\s*:[ \t]*(\S*)", re.IGNORECASE
 )
 
 
-@dataclass
-class _Node:
-    name: str
-    parent: int
-    offset: list[float] = field(default_factory=lambda: [0.0, 0.0, 0.0])
-    channels: list[int] = field(default_factory=list)  # indices into _CHANNELS
+@dataclass(frozen=True, eq=False)
+class Bvh:
+    nodes: list[Node]
+    values: Floats  # [T, channels]
+    fps: float
+    gaps: Gaps = ()
 
+    @cached_property
+    def columns(self) -> Ints:
+        """[N, 9]: the column in `values` of each of a node's CHANNELS, or -1."""
+        columns = np.full((len(self.nodes), len(hierarchy.CHANNELS)), -1)
+        owned = [(n, channel) for n, node in enumerate(self.nodes) for channel in node.channels]
+        columns[*np.transpose(owned)] = range(len(owned))
+        return columns
 
-def read(path: Path, options: ReadOptions) -> Motion:
-    text = path.read_text("utf-8-sig", "replace")
-    header = _MOTION.search(text)
-    if not header:
-        raise InputError("not a BVH file, or cut short: it has no MOTION, Frames and Frame Time")
-    nodes, frames = _hierarchy(text[: header.start()]), int(header[1])
-    if frames * len(nodes) > MAX_NODE_FRAMES:
-        raise InputError(
-            f"{frames:,} frames of {len(nodes)} joints pass the limit of {MAX_NODE_FRAMES:,} in all"
+    @cached_property
+    def orders(self) -> list[tuple[int, ...]]:
+        """The axes that each node turns about, outermost first."""
+        return [tuple(c - 3 for c in node.channels if 3 <= c < 6) for node in self.nodes]
+
+    @cached_property
+    def moving(self) -> Ints:
+        """[N, 3]: the columns that take the place of a node's offset, as in Blender, or -1.
+
+        Some tools give every joint position channels, and leave them all at zero.
+        """
+        columns = self.columns[:, :3].copy()
+        for node in np.flatnonzero(columns.max(1) >= 0):
+            used = columns[node][columns[node] >= 0]
+            if self.nodes[node].parent >= 0 and not self.values[:, used].any():
+                columns[node] = -1
+        return columns
+
+    def turns(self, rows: Floats, nodes: Ints) -> Floats:
+        """[T, n, 3, 3] from `rows` of `values`."""
+        turns = np.empty((len(nodes), 3, 3, len(rows)), rows.dtype)
+        orders = [self.orders[node] for node in nodes]
+        for order in set(orders):
+            group = [place for place, own in enumerate(orders) if own == order]
+            axes = list(np.eye(3, dtype=rows.dtype)[..., None])  # the matrix's columns
+            for axis in order:
+                angles = rows.T[self.columns[nodes[group], 3 + axis], None] * (np.pi / 180)
+                cos, sin, a, b = np.cos(angles), np.sin(angles), (axis + 1) % 3, (axis + 2) % 3
+                axes[a], axes[b] = axes[a] * cos + axes[b] * sin, axes[b] * cos - axes[a] * sin
+            for column, vectors in enumerate(axes):
+                turns[group, :, column] = vectors
+        return np.moveaxis(turns, -1, 0)
+
+    def rig(self) -> Rig:
+        rest = np.array([node.offset for node in self.nodes], self.values.dtype)
+
+        def animate(frames: Ints, nodes: Ints) -> tuple[Floats, Floats]:
+            rows, columns = self.values[frames], self.moving[nodes]
+            offsets = np.repeat(rest[nodes, :, None], len(frames), axis=2)
+            offsets[columns >= 0] = rows.T[columns[columns >= 0]]
+            return self.turns(rows, nodes), np.moveaxis(offsets, -1, 0)
+
+        return Rig(
+            [node.name for node in self.nodes],
+            np.array([node.parent for node in self.nodes]),
+            np.tile(np.eye(3, dtype=rest.dtype), (len(rest), 1, 1)),
+            rest,
+            animate,
+            len(self.values),
+            self.fps,
+            gaps=self.gaps,
         )
-    values = parse_rows(
-        text[header.end() :].replace(",", "."), sum(len(node.channels) for node in nodes)
-    )
+
+    def rows_at(self, places: Floats) -> Floats:
+        """`values` at fractional frames. Angles jump, so it is rotations that are blended."""
+        before = np.minimum(places + 1e-6, len(self.values) - 1).astype(int)
+        between = np.flatnonzero((places - before > 1e-6) & (before < len(self.values) - 1))
+        rows = self.values[before]
+        if len(between):
+            share, low, high = (
+                places[between] - before[between],
+                rows[between],
+                self.values[before[between] + 1],
+            )
+            rows[between] = self._blend(low, high, share)
+        return rows
+
+    def _blend(self, low: Floats, high: Floats, share: Floats) -> Floats:
+        angles = self.columns[:, 3:6][self.columns[:, 3:6] >= 0]
+        step = high - low
+        step[:, angles] = (step[:, angles] + 180) % 360 - 180
+        rows = low + step * share[:, None]
+        for node, order in enumerate(self.orders):
+            if len(order) == 3:
+                ends = [self.turns(end, np.array([node]))[:, 0] for end in (low, high)]
+                turns = orthonormal(ends[0] + (ends[1] - ends[0]) * share[:, None, None])
+                columns = self.columns[node, np.add(order, 3)]
+                rows[:, columns] = euler_angles(turns, order, near=rows[:, columns])
+        return rows
+
+
+def euler_angles(turns: Floats, order: tuple[int, ...], near: Floats | None = None) -> Floats:
+    """[T, 3] in degrees. Of all that give a rotation, the ones `near` those, or the last frame's."""
+    i, j, k = order
+    sign = 1 if j == (i + 1) % 3 else -1
+    first = np.arctan2(-sign * turns[:, j, k], turns[:, k, k])
+    second = np.arctan2(sign * turns[:, i, k], np.hypot(turns[:, j, k], turns[:, k, k]))
+    # Taken from what `first` leaves, the third angle is right even in gimbal lock.
+    row = np.cos(first)[:, None] * turns[:, j] + sign * np.sin(first)[:, None] * turns[:, k]
+    angles = np.degrees(np.stack([first, second, np.arctan2(sign * row[:, i], row[:, j])], 1))
+    both = np.stack([angles, angles * [1, -1, 1] + 180])
+    if near is None:
+        jumps = np.abs((both[:, 1:] - angles[:-1] + 180) % 360 - 180).sum(2)
+        flipped = np.r_[0, jumps.argmin(0).cumsum() % 2]
+        return np.unwrap(both[flipped, range(len(angles))], period=360, axis=0)
+    steps = (both - near + 180) % 360 - 180
+    return near + steps[np.abs(steps).sum(2).argmin(0), range(len(angles))]
+
+
+def read(path: Path, options: ReadOptions) -> Rig:
+    return load(path, options).rig()
+
+
+def load(path: Path, options: ReadOptions, dtype: DTypeLike = np.float32) -> Bvh:
+    with path.open(encoding="utf-8-sig", errors="replace") as stream:
+        text = stream.read(_MAX_HEADER)
+        header = _MOTION.search(text)
+        if not header:
+            raise InputError(
+                "not a BVH file in UTF-8, or cut short: it has no MOTION, Frames and Frame Time"
+            )
+        nodes, frames = hierarchy.parse(text[: header.start()]), int(header[1])
+        fps, width = _rate(header[2], options), sum(len(node.channels) for node in nodes)
+        check_rate(fps)
+        check_size(frames, width)
+        values = read_rows(stream, width, dtype, text[header.end() :])
     if len(values) < frames:
         raise InputError(f"cut short: it has {len(values)} of its {frames} frames")
-    return retarget(_animate(nodes, values), _rate(header[2], options), options.up)
-
-
-def _number(word: str) -> float:
-    try:
-        value = float(word.replace(",", "."))  # some exporters follow the locale
-    except ValueError:
-        value = np.nan
-    if not abs(value) < 1e9:
-        raise InputError(f"expected a number in the header, found {word[:20]!r}")
-    return value
+    return _bridged(Bvh(nodes, values, fps))
 
 
 def _rate(frame_time: str, options: ReadOptions) -> float:
     """Frame times are printed short: 0.008333 means 120 frames a second."""
-    seconds = _number(frame_time)
+    seconds = hierarchy.number(frame_time)
     if seconds <= 0:
-        if options.fps is None:
-            raise MissingRateError(MissingRateError.CAUSE)
-        return options.fps
-    error = np.abs(_COMMON_RATES * seconds - 1)
-    return float(_COMMON_RATES[error.argmin()]) if error.min() < 0.005 else round(1 / seconds, 3)
+        return options.given_fps()
+    rate = round(1 / seconds, 3)
+    last_digit = 10.0 ** int(Decimal(repr(seconds)).as_tuple().exponent)
+    fitting = [r for r in COMMON_RATES if abs(1 / r - seconds) < max(last_digit, 2e-4 * seconds)]
+    if rate % 1 == 0 or not fitting:
+        return rate
+    return min(fitting, key=lambda common: (common % 1 > 0, abs(common - rate)))
 
 
-def _hierarchy(text: str) -> list[_Node]:
-    nodes: list[_Node] = []
-    open_nodes: list[int] = []
-    words = iter(re.findall(r"[{}]|[^\s{}]+", text))
-    for word in words:
-        keyword = word.upper()
-        if keyword in ("ROOT", "JOINT", "END"):
-            if len(nodes) == MAX_NODES:
-                raise InputError(f"has more than {MAX_NODES} joints")
-            if nodes and not open_nodes:
-                raise InputError("has more than one skeleton; export one person to a file")
-            name = _name(words)
-            nodes.append(_Node("" if keyword == "END" else name, open_nodes[-1] if nodes else -1))
-            open_nodes.append(len(nodes) - 1)
-        elif not nodes:
-            continue  # HIERARCHY, and any title above it
-        elif not open_nodes or keyword not in ("}", "OFFSET", "CHANNELS"):
-            raise InputError(f"unexpected {word[:20]!r} in the hierarchy, after {nodes[-1].name!r}")
-        elif keyword == "}":
-            open_nodes.pop()
-        elif keyword == "OFFSET":
-            nodes[-1].offset = [_number(next(words, "")) for _ in range(3)]
-        else:
-            nodes[-1].channels = _channels(words, nodes[-1].name)
-    if open_nodes or not nodes:
-        raise InputError("the hierarchy is incomplete")
-    return nodes
+def _bridged(take: Bvh) -> Bvh:
+    values = take.values
+    blank = ~values.any(1)
+    if blank[1:].any() and np.abs(values[~blank]).max(1).min(initial=np.inf) < 20:
+        blank[:] = False  # A row of zeros is a dropout only if the take comes nowhere near it.
+    blank[0] = False  # there it is the rest pose
+    if is_whole(values) and (not blank.any() or blank[1:].all()):
+        return take
+    values[blank] = np.nan
+    for node, columns in zip(take.nodes, take.columns, strict=True):
+        own = np.sort(columns[columns >= 0])
+        lost = lost_in(values[:, own])
+        if lost.any():
+            known = Bvh([replace(node, parent=-1)], values[np.ix_(~lost, own)], take.fps)
+            places = bridge((~lost).cumsum() - 1.0, lost)[lost]
+            values[np.ix_(lost, own)] = known.rows_at(places)
+            blank |= lost
+    return replace(take, gaps=ranges(blank))
 
 
-def _name(words: Iterator[str]) -> str:
-    """Biped's names have spaces, so a name runs to the brace."""
-    return " ".join(iter(lambda: next(words, "{"), "{"))
-
-
-def _channels(words: Iterator[str], joint: str) -> list[int]:
-    names = [next(words, "").lower() for _ in range(min(int(_number(next(words, ""))), 7))]
-    if len(set(names) & set(_CHANNELS)) < len(names):
-        raise InputError(f"joint {joint!r} has channels other than X, Y, Z position and rotation")
-    return [_CHANNELS.index(name) for name in names]
-
-
-def _animate(nodes: list[_Node], values: Floats) -> Rig:
-    rest = np.array([node.offset for node in nodes], np.float32)
-    offsets = np.tile(rest, (len(values), 1, 1))
-    rotations = np.empty((len(values), len(nodes), 3, 3), np.float32)
-    columns = iter(np.ascontiguousarray(values.T))
-    for index, node in enumerate(nodes):
-        axes = np.tile(np.eye(3, dtype=np.float32)[..., None], len(values))  # [column, row, T]
-        for channel, column in zip(node.channels, columns, strict=False):
-            if channel < 3:
-                offsets[:, index, channel] = column  # takes the offset's place, as in Blender
-                continue
-            cos, sin = np.cos(np.radians(column)), np.sin(np.radians(column))
-            a, b = (channel + 1) % 3, (channel + 2) % 3
-            axes[a], axes[b] = axes[a] * cos + axes[b] * sin, axes[b] * cos - axes[a] * sin
-        rotations[:, index] = axes.T
-    parents = np.array([node.parent for node in nodes])
-    return Rig([node.name for node in nodes], parents, rest, offsets, rotations)
+def write(path: Path, take: Bvh) -> None:
+    header = [*hierarchy.lines(take.nodes), "MOTION", f"Frames: {len(take.values)}"]
+    with replacing(path) as stream:
+        stream.write("\n".join([*header, f"Frame Time: {1 / take.fps:.10f}\n"]).encode())
+        np.savetxt(stream, take.values + 0.0, "%.6f")

@@ -4,19 +4,45 @@ from pathlib import Path
 
 import numpy as np
 
-from locate_core.archive import Archive
+from locate_core.arrays import Floats
+from locate_core.errors import InputError
 from locate_core.files import replacing
-from locate_core.motion.conventions import TO_Y_UP, Axis, metres_per_unit, up_axis
+from locate_core.motion.conventions import TO_Y_UP, Axis, metres_per_unit, sample, up_axis
+from locate_core.motion.gaps import Gaps, bridge, gap_doubts, is_whole, lost_in, ranges
+from locate_core.motion.limits import check_rate, check_size
 from locate_core.motion.motion import Motion
+from locate_core.motion.sanity import body_doubts
+from locate_core.motion.skeleton import JOINT_COUNT
+from locate_core.motion.skeleton import Joint as J
 
 
-def read(archive: Archive, fps: float, up: Axis | None) -> Motion:
-    motion = Motion(archive.numbers("joints"), fps)
-    scale = metres_per_unit(motion.joints)
-    up = up or up_axis(motion.joints * scale, "y")
-    if (scale, up) == (1, "y"):
-        return motion
-    return Motion(motion.joints @ (scale * TO_Y_UP[up].T), fps)
+def from_positions(joints: Floats, fps: float, up: Axis | None) -> Motion:
+    """`joints` may be in any units and axes, and have gaps."""
+    if joints.shape[1:] != (JOINT_COUNT, 3):
+        raise InputError(f"joints must have the shape [frames, 22, 3], not {list(joints.shape)}")
+    if not len(joints):
+        raise InputError("has no frames")
+    check_rate(fps)
+    check_size(len(joints))
+    gaps = _bridge(joints)
+    scale, doubts = metres_per_unit(joints)
+    up = up or up_axis(sample(joints) * scale, "y")
+    if (scale, up) != (1, "y"):
+        joints = joints @ (scale * TO_Y_UP[up].T)
+    return Motion(
+        joints, fps, gaps=gaps, doubts=doubts + body_doubts(joints) + gap_doubts(gaps, fps)
+    )
+
+
+def _bridge(joints: Floats) -> Gaps:
+    """In place, and joint by joint. Trackers write a lost frame as NaN or as all zeros."""
+    if is_whole(joints) and joints[:, J.HEAD, 1].all():
+        return ()
+    joints[~joints.any((1, 2))] = np.nan
+    gaps = ranges(lost_in(joints))
+    for joint in range(JOINT_COUNT):
+        joints[:, joint] = bridge(joints[:, joint], lost_in(joints[:, joint]))
+    return gaps
 
 
 def write(path: Path, motion: Motion) -> None:

@@ -14,6 +14,11 @@ class ReadOptions:
     person: int = 0  # which of a file's people, counted from 0
     mappings: tuple[RigMapping, ...] = ()  # of several for one rig, the last counts
 
+    def given_fps(self) -> float:
+        if self.fps is None:
+            raise MissingRateError(MissingRateError.CAUSE)
+        return self.fps
+
 
 class MissingRateError(InputError):
     """The file does not state its frame rate, and a guess would put every label out."""

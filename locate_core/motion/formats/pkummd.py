@@ -1,21 +1,25 @@
 """PKU-MMD's skeleton files: a line a frame, with 25 Kinect joints for each of two people."""
 
+import math
+import re
 from pathlib import Path
 
 import numpy as np
 
-from locate_core.arrays import Floats
+from locate_core.arrays import Bools, Floats
 from locate_core.errors import InputError
 from locate_core.motion.conventions import TO_Y_UP
 from locate_core.motion.formats.options import ReadOptions
-from locate_core.motion.formats.table import parse_rows
+from locate_core.motion.formats.table import read_rows
+from locate_core.motion.gaps import bridge, gap_doubts, lost_in, ranges
 from locate_core.motion.geometry import length, swing
 from locate_core.motion.motion import Motion
-from locate_core.motion.resample import interpolate
 from locate_core.motion.skeleton import FEET, Joint
 
 FPS = 30.0
 _WIDTH = 2 * 25 * 3
+_GHOST_FRAMES = 15  # the sensor sometimes takes a chair for a person, briefly
+_STRANGER_M = 100.0  # nobody is new while someone known could have moved there
 # Each of SMPL's joints lies between two of Kinect's: (one, other, share of the way).
 _ONE, _OTHER, _SHARE = zip(
     *[(0, 1, 0.1), (12, 12, 0), (16, 16, 0), (0, 1, 0.5), (13, 13, 0), (17, 17, 0), (1, 1, 0)],
@@ -27,25 +31,58 @@ _ONE, _OTHER, _SHARE = zip(
 
 
 def may_be_motion(path: Path) -> bool:
-    with path.open("rb") as stream:
-        words = stream.readline(4096).split()
-    return len(words) == _WIDTH and all(word[-1:].isdigit() for word in words)
+    with path.open(encoding="utf-8-sig", errors="replace") as stream:
+        return any(
+            len(line.split()) == _WIDTH and _is_row(line) for line in stream.read(8192).split("\n")
+        )
 
 
-def read(path: Path, options: ReadOptions) -> Motion:
-    """The first person that the sensor tracks. Frames with nobody in them are bridged."""
+def _is_row(line: str) -> bool:
+    return bool(re.fullmatch(r"[-+.,\d\seEnNaA]+", line))
+
+
+def read(path: Path, options: ReadOptions) -> list[Motion]:
+    """Frames in which the sensor lost a person are bridged."""
     if not may_be_motion(path):
-        raise InputError("not a PKU-MMD skeleton file, which has 150 numbers on each line")
-    people = parse_rows(path.read_text("utf-8-sig"), _WIDTH).reshape(-1, 2, 25, 3)
-    tracked = people.any(axis=(2, 3))
-    seen = np.flatnonzero(tracked.any(1))
-    if not len(seen):
+        raise InputError("not a PKU-MMD skeleton file, which is UTF-8 text with 150 numbers a line")
+    with path.open(encoding="utf-8-sig") as stream:
+        slots = read_rows(stream, _WIDTH).reshape(-1, 2, 25, 3)
+    tracked = np.stack([slot.any((1, 2)) & ~lost_in(slot) for slot in slots.swapaxes(0, 1)], 1)
+    if not tracked.any():
         raise InputError("nobody is tracked in any frame")
-    person = people[seen, tracked[seen].argmax(1)]
-    person = interpolate(person, np.interp(np.arange(len(people)), seen, np.arange(len(seen))))
-    share = np.array(_SHARE, np.float32)[:, None]
-    joints = person[:, _ONE] * (1 - share) + person[:, _OTHER] * share
-    return Motion(joints @ (TO_Y_UP[options.up] if options.up else _level(joints)).T, FPS)
+    swapped = _swaps(slots[:, :, 0], tracked)
+    slots[swapped], tracked[swapped] = slots[swapped, ::-1], tracked[swapped, ::-1]
+
+    people, upright = [], TO_Y_UP[options.up] if options.up else None
+    count = 2 if tracked[:, 1].sum() >= min(_GHOST_FRAMES, len(slots) / 2) else 1
+    for person in range(count):
+        lost = ~tracked[:, person]
+        kinect, share = bridge(slots[:, person], lost), np.array(_SHARE, np.float32)[:, None]
+        joints = kinect[:, _ONE] * (1 - share) + kinect[:, _OTHER] * share
+        upright = _level(joints[~lost]) if upright is None else upright
+        gaps = ranges(lost)
+        people.append(Motion(joints @ upright.T, FPS, gaps=gaps, doubts=gap_doubts(gaps, FPS)))
+    return people
+
+
+def _swaps(pelvises: Floats, tracked: Bools) -> Bools:
+    """The frames whose two slots must change places, for each person to keep to one.
+
+    The sensor fills the slots in no fixed order, so people are told apart by where they last were.
+    """
+    swapped = np.zeros(len(tracked), bool)
+    last: list[list[float] | None] = [None, None]
+
+    def jump(place: list[float] | None, before: list[float] | None) -> float:
+        return 0 if place is None else _STRANGER_M if before is None else math.dist(place, before)
+
+    for frame, (places, seen) in enumerate(zip(pelvises.tolist(), tracked.tolist(), strict=True)):
+        now = [place if is_seen else None for place, is_seen in zip(places, seen, strict=True)]
+        stay, swap = (sum(map(jump, order, last)) for order in (now, now[::-1]))
+        if swap < stay or (last[0] is None and now[0] is None):
+            swapped[frame], now = True, now[::-1]
+        last = [place or before for place, before in zip(now, last, strict=True)]
+    return swapped
 
 
 def _level(joints: Floats) -> Floats:

@@ -1,35 +1,60 @@
 """The rows of numbers that text formats keep their frames in."""
 
+import re
+from collections.abc import Iterator
+from typing import TextIO
+
 import numpy as np
+from numpy.typing import DTypeLike
 
 from locate_core.arrays import Floats
 from locate_core.errors import InputError
-from locate_core.motion.motion import check_frames
+from locate_core.motion.limits import check_size
+
+_MAX_LINE = 2**20
+_BLOCK_CHARACTERS = 2**22
+_WINDOWS_NAN = re.compile(r"-?1\.#\w+|-?nan\(\w*\)", re.IGNORECASE)
 
 
-def parse_rows(text: str, width: int) -> Floats:
-    """[frames, width], from a line for each frame. Empty lines do not count."""
-    lines = [line for line in text.splitlines() if line and not line.isspace()]
-    if not lines:
+def read_rows(stream: TextIO, width: int, dtype: DTypeLike = np.float32, start: str = "") -> Floats:
+    """[frames, width], from a line for each frame. `start` is what was already read of them."""
+    blocks: list[Floats] = []
+    frames = 0
+    for lines in _blocks(stream, start):
+        check_size(frames + len(lines), width)
+        blocks.append(_parse(lines, width, dtype, frames))
+        frames += len(lines)
+    if not blocks:
         raise InputError("has no frames")
+    return np.concatenate(blocks) if len(blocks) > 1 else blocks[0]
+
+
+def _blocks(stream: TextIO, start: str) -> Iterator[list[str]]:
+    """A few megabytes at a time, so the text is never in memory whole. Empty lines do not count."""
+    while text := start + stream.read(_BLOCK_CHARACTERS):
+        start, end = "", stream.readline(_MAX_LINE)
+        if len(end) == _MAX_LINE:
+            raise InputError(f"has a line longer than the limit of {_MAX_LINE:,} characters")
+        text = (text + end).replace(",", ".").strip()  # some exporters follow the locale
+        if text:
+            yield [line for line in text.split("\n") if line and not line.isspace()]
+
+
+def _parse(lines: list[str], width: int, dtype: DTypeLike, first_frame: int) -> Floats:
     try:
-        values = np.loadtxt(lines, np.float32, comments=None, ndmin=2)
-    except ValueError as error:
-        raise InputError(_first_fault(lines, width) or str(error)) from error
-    if values.shape[1] != width:
-        raise InputError(_first_fault(lines, width))
-    check_frames(values, "value")
-    return values
-
-
-def _first_fault(lines: list[str], width: int) -> str:
-    for frame, line in enumerate(lines):
-        words = line.split()
+        values = np.loadtxt(lines, dtype, comments=None, ndmin=2)
+        if values.shape[1] == width:
+            return values
+    except ValueError:
+        pass
+    rows = []  # The slow way, which finds the fault and knows how Windows prints a NaN.
+    for frame, line in enumerate(lines, first_frame):
+        words = _WINDOWS_NAN.sub("nan", line).split()
         if len(words) != width:
-            cut = "cut short: " if frame == len(lines) - 1 and len(words) < width else ""
-            return f"{cut}frame {frame} has {len(words)} values, not {width}"
+            cut = "cut short: " if line is lines[-1] and len(words) < width else ""
+            raise InputError(f"{cut}frame {frame} has {len(words)} values, not {width}")
         try:
-            np.array(words, float)
+            rows.append(np.array(words, dtype))
         except ValueError as error:
-            return f"frame {frame}: {error}"
-    return ""
+            raise InputError(f"frame {frame}: {str(error)[:80]}") from error
+    return np.array(rows)

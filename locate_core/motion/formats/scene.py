@@ -1,0 +1,120 @@
+"""Keyframed scenes, as glTF and FBX hold them, and the rig inside one."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from locate_core.arrays import Floats, Ints
+from locate_core.errors import InputError
+from locate_core.motion.gaps import is_whole, lost_in, ranges
+from locate_core.motion.geometry import length, quaternion_matrices, unit
+from locate_core.motion.limits import check_nodes, check_rate, check_size
+from locate_core.motion.rig import Rig
+
+# Where each property is among a node's ten numbers.
+PARTS = {"translation": slice(0, 3), "rotation": slice(3, 7), "scale": slice(7, 10)}
+
+
+@dataclass(frozen=True, eq=False)
+class Track:
+    times_s: Floats  # [K], rising
+    values: Floats  # [K, 3 or 4]; for a cubic, [K, 3, 3 or 4] with the tangents in and out
+    stepped: bool = False
+
+    def at(self, times_s: Floats) -> Floats:
+        places = np.interp(times_s, self.times_s, np.arange(len(self.times_s)))
+        before = (places + 1e-3).astype(int)  # times in single precision fall just short of a key
+        after = np.minimum(before + 1, len(self.times_s) - 1)
+        share = np.maximum(places - before, 0)[:, None]
+        low, high = self.values[before], self.values[after]
+        if self.values.ndim == 3:
+            span_s = (self.times_s[after] - self.times_s[before])[:, None]
+            slopes = span_s * share * (1 - share) * ((1 - share) * low[:, 2] - share * high[:, 0])
+            return low[:, 1] + (high[:, 1] - low[:, 1]) * share**2 * (3 - 2 * share) + slopes
+        if self.stepped or share.max() < 1e-3:
+            return low
+        if self.values.shape[1] == 3:
+            return low + (high - low) * share
+        low, high = unit(low), unit(high)
+        high = np.where((low * high).sum(1, keepdims=True) < 0, -high, high)
+        angle = 2 * np.arctan2(length(high - low), length(high + low))[:, None] + 1e-6
+        return unit(
+            low * np.sin((1 - share) * angle) / angle + high * np.sin(share * angle) / angle
+        )
+
+
+@dataclass(eq=False)
+class SceneNode:
+    name: str
+    parent: int
+    rest: Floats  # [10], laid out as PARTS
+    is_bone: bool
+    is_thing: bool  # a mesh, camera or light
+    tracks: dict[str, Track] = field(default_factory=dict)
+
+
+def scene_rig(scene: list[SceneNode], start_s: float, end_s: float, fps: float) -> Rig:
+    check_rate(fps)
+    order = _skeleton(scene)
+    nodes = [scene[index] for index in order]
+    check_size((end_s - start_s) * fps, 3 * sum(bool(node.tracks) for node in nodes))
+    times_s = start_s + np.arange(round((end_s - start_s) * fps) + 1) / fps
+    lost = np.zeros(len(times_s), bool)
+    for node in nodes:
+        for part, track in node.tracks.items():
+            if not is_whole(track.values):
+                bad = lost_in(track.values)
+                if bad.all():
+                    raise InputError(f"joint {node.name[:40]!r} has no usable {part} in any frame")
+                lost |= np.interp(times_s, track.times_s, bad) > 0.01
+                node.tracks[part] = Track(track.times_s[~bad], track.values[~bad], track.stepped)
+    rest = np.array([node.rest for node in nodes], np.float32)
+
+    def animate(frames: Ints, wanted: Ints) -> tuple[Floats, Floats]:
+        numbers = np.repeat(rest[wanted, :, None], len(frames), axis=2)
+        for place, index in enumerate(wanted):
+            for part, track in nodes[index].tracks.items():
+                numbers[place, PARTS[part]] = track.at(times_s[frames]).T
+        return _transforms(np.moveaxis(numbers, -1, 0))
+
+    places = {index: place for place, index in enumerate(order)}
+    parents = np.array([places.get(node.parent, -1) for node in nodes])
+    names = [node.name for node in nodes]
+    return Rig(names, parents, *_transforms(rest), animate, len(times_s), fps, gaps=ranges(lost))
+
+
+def _transforms(numbers: Floats) -> tuple[Floats, Floats]:
+    offsets, turns, scales = (numbers[..., part] for part in PARTS.values())
+    return quaternion_matrices(turns) * scales[..., None, :], offsets
+
+
+def _skeleton(scene: list[SceneNode]) -> list[int]:
+    """Bones and what is animated, the empty nodes below them and all above; parents first."""
+    children: dict[int, list[int]] = {}
+    for index, node in enumerate(scene):
+        children.setdefault(node.parent, []).append(index)
+    order, waiting, depth, kept = [], children.get(-1, [])[::-1], {-1: 0}, set()
+    while waiting:  # Nodes that are each other's parents are never reached.
+        index = waiting.pop()
+        node = scene[index]
+        order.append(index)
+        waiting += children.get(index, [])[::-1]
+        depth[index] = depth[node.parent] + 1
+        if node.is_bone or node.tracks or (node.parent in kept and not node.is_thing):
+            kept.add(index)
+    if max((depth[index] for index in kept), default=0) < 4:
+        raise InputError(
+            "has no skeleton, only markers or objects; solve markers to a skeleton in your "
+            "capture software, and export that"
+        )
+    for index in reversed(order):
+        if index in kept:
+            kept.add(scene[index].parent)
+    check_nodes(len(kept) - 1)
+    return [index for index in order if index in kept]
+
+
+def choice_doubts(chosen: str, count: int) -> tuple[str, ...]:
+    if count < 2:
+        return ()
+    return (f"it holds {count} animations, and only the longest, {chosen[:40]!r}, is read",)
