@@ -16,19 +16,29 @@ from locate_core.locate.config import DecodingConfig, ModelConfig, Settings
 FORMAT_VERSION = 1
 DEFAULT_MODEL = "default"
 WEIGHTS_NAME = "model.safetensors"
+_LENGTHS_S = (0.3, 30)
 
 
 class Calibration(Settings):
-    """A logistic curve from the network's score to the chance that a span is right."""
+    """A logistic curve from a span's raw score, and its length, to the chance that it is right."""
 
     slope: float = Field(1.0, gt=0)
+    length: float = 0.0  # networks are too sure of long spans, and not sure enough of short ones
     shift: float = 0.0
 
-    def chance(self, scores: Floats) -> Floats:
-        return 1 / (1 + np.exp(-self.slope * logit(scores) - self.shift))
+    def chance(self, scores: Floats, lengths_s: Floats) -> Floats:
+        odds = evidence(scores, lengths_s) @ [self.slope, self.length, self.shift]
+        return 1 / (1 + np.exp(-odds.clip(-50, 50)))
 
     def score_for(self, chance: float) -> float:
-        return float(1 / (1 + np.exp((self.shift - logit(np.array(chance))) / self.slope)))
+        """The lowest score that can reach that chance."""
+        boost = (self.length * np.log(_LENGTHS_S)).max()
+        odds = (logit(np.array(chance)) - self.shift - boost) / self.slope
+        return float(1 / (1 + np.exp(-odds.clip(-50, 50))))
+
+
+def evidence(scores: Floats, lengths_s: Floats) -> Floats:
+    return np.c_[logit(scores), np.log(lengths_s.clip(*_LENGTHS_S)), np.ones(len(scores))]
 
 
 def logit(chances: Floats) -> Floats:

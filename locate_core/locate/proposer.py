@@ -101,9 +101,9 @@ def _detect(
     )
     for (take, window), scores, spans in zip(batch, *decoded, strict=True):
         classes, ranks = np.nonzero(scores >= floor)
-        chances = part.calibration.chance(scores[classes, ranks]).round(5)
         times = spans[classes, ranks].astype(float) * window.step_s + window.origin_s
         ends = (times * take.fps).round().clip(0, take.frames) / take.fps
+        chances = part.calibration.chance(scores[classes, ranks], np.diff(ends)[:, 0]).round(5)
         middles = times.mean(1)
         keep = (window.owns_s[0] <= middles) & (middles < window.owns_s[1])
         keep &= (chances >= min_score) & (ends[:, 0] < ends[:, 1])

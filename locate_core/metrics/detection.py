@@ -23,15 +23,10 @@ _BLOCK = 1024
 class Ranking:
     """Every prediction, best first."""
 
-    labels: Sequence[str]
+    spans: Sequence[Span]
     scores: Floats
     right: Bools  # [N, thresholds]: it claimed a true span that no better one had claimed
     true_counts: Counter[str]
-
-    def f1_curve(self) -> Floats:
-        """F1@0.5 of the best 1, 2, ... predictions."""
-        shown = np.arange(1, len(self.scores) + 1)
-        return 2 * self.right[:, HALF].cumsum() / (self.true_counts.total() + shown)
 
 
 class Case(NamedTuple):
@@ -93,7 +88,7 @@ def evaluate(
     ranking = rank(truth, predictions)
     if not ranking.true_counts:
         raise InputError("there is no true span to score against")
-    labels = np.array(ranking.labels, object)
+    labels = np.array([span.label for span in ranking.spans], object)
     ap = {
         name: 100 * _average_precision(ranking.right[labels == name], count)
         for name, count in sorted(ranking.true_counts.items())
@@ -117,7 +112,7 @@ def rank(truth: SpansByClip, predictions: SpansByClip) -> Ranking:
     order = np.argsort(-scores, kind="stable")
     counts = Counter(span.label for spans in truth.values() for span in spans)
     return Ranking(
-        [ranked[i].label for i in order], scores[order], np.concatenate(claims)[order] >= 0, counts
+        [ranked[i] for i in order], scores[order], np.concatenate(claims)[order] >= 0, counts
     )
 
 
