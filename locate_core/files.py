@@ -2,7 +2,8 @@
 
 import hashlib
 import os
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
@@ -49,6 +50,26 @@ def refuse_inputs(output: Path, inputs: Iterable[Path]) -> None:
 def write_text(path: Path, text: str) -> None:
     with replacing(path) as stream:
         stream.write(text.encode())
+
+
+def file_each(path: Path, suffix: str, keys: Sequence[str]) -> tuple[Path, dict[str, Path]]:
+    """Where clips go in a format that holds one to a file: the file or folder, and each one's file.
+
+    A lone clip goes to the file that is named. Several go to a folder of that name.
+    """
+    named = path.suffix.lower() == suffix
+    if len(keys) == 1 and path.suffix and not path.is_dir():
+        return path, {keys[0]: path}
+    folder, files, taken = path.with_suffix("") if named else path, {}, set()
+    for key in keys:
+        # A key may come from anyone's project, and must not lead out of the folder.
+        parts = (re.sub(r'[\x00-\x1f<>:"\\|?*]|^\.|[. ]$', "_", part) for part in key.split("/"))
+        name = "/".join(filter(None, parts)) or "_"
+        while name.casefold() in taken:
+            name += "_"
+        taken.add(name.casefold())
+        files[key] = folder / f"{name}{suffix}"
+    return folder, files
 
 
 def fingerprint(path: Path) -> str:

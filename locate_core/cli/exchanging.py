@@ -1,31 +1,123 @@
 """The `import` and `export` commands."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
-from locate_core.cli.console import say
+from locate_core.cli.console import say, track
 from locate_core.cli.options import ProjectPath
-from locate_core.files import refuse_inputs
-from locate_core.project.project import Project
+from locate_core.errors import InputError
+from locate_core.project import backups, teams
+from locate_core.project.project import SUFFIX, Project
+from locate_core.text import counted
+
+_LISTED = 10
+_File = Annotated[Path, Argument(metavar="FILE")]
+
+
+def import_(
+    path: ProjectPath,
+    file: _File,
+    dry_run: Annotated[
+        bool, Option("--dry-run", help="Say what would be added, and list all that would not.")
+    ] = False,
+    clip: Annotated[str | None, Option(help="The clip that a file of one clip is for.")] = None,
+    author: Annotated[
+        str | None, Option(help="Who made the labels that name nobody, or that bear your own name.")
+    ] = None,
+    done: Annotated[
+        bool, Option("--done", help="Mark done the clips that FILE gives as labelled in full.")
+    ] = False,
+) -> None:
+    """Add labels or tracks from a file, a folder of ELAN or PKU-MMD files, or a colleague's project.
+
+    FILE may be BABEL, ActivityNet, CSV, ELAN, LocATe's, PKU-MMD's, CVAT or MOT.
+    """
+    from locate_core.project import importing
+
+    with Project(path) as project:
+        preview = importing.preview(
+            project, file, clip_id=_clip_id(project, clip), author=author, progress=track
+        )
+        left_out = [f"{name}: {cause}" for name, cause in preview.unmatched.items()]
+        if not preview.matched:
+            raise InputError(
+                f"fits none of the project's clips; {left_out[0]}"
+                if left_out
+                else "holds no labels",
+                file,
+            )
+        if not dry_run:
+            backups.back_up(path)
+            importing.apply(project, preview, done=done)
+        say(f"{'Would add' if dry_run else 'Added'} {preview.summary()}")
+        if preview.new_classes:
+            say(f"New classes: {', '.join(_few(preview.new_classes, dry_run))}")
+        for line in [*preview.notes, *_few([f"Left out {line}" for line in left_out], dry_run)]:
+            say(line)
+        if file.suffix.lower() == SUFFIX and not dry_run:
+            _say_agreement(project)
 
 
 def export(
     path: ProjectPath,
-    out: Annotated[Path, Argument(metavar="FILE")],
+    out: _File,
     format_name: Annotated[
         str | None,
         Option(
-            "--format", help="activitynet, babel or csv. By default, the first with FILE's ending."
+            "--format",
+            help="activitynet, babel, csv or elan for labels; cvat, mot, coco, ava or tubes for "
+            "tracks. By default, the first with FILE's ending.",
         ),
     ] = None,
+    clip: Annotated[str | None, Option(help="Only this clip.")] = None,
+    author: Annotated[str | None, Option(help="Only this author's work.")] = None,
 ) -> None:
-    """Write a project's labels. Proposals that nobody accepted are not labels."""
-    from locate_core.labels.formats import write_labels
+    """Write a project's labels or tracks. Proposals that nobody accepted are not labels.
+
+    ELAN, CVAT and MOT hold one clip to a file, so several clips go to a folder.
+    """
+    from locate_core.project import exporting
 
     with Project(path) as project:
-        refuse_inputs(out, project.files())
-        labels = project.label_set()
-    write_labels(out, labels, format_name)
-    say(f"Wrote {labels.summary()}")
+        result = exporting.export(
+            project,
+            out,
+            format_name,
+            author=author,
+            clip_id=_clip_id(project, clip),
+            progress=track,
+        )
+    for line in (f"Wrote {result.summary} to {result.path}", *result.notes):
+        say(line)
+
+
+def _clip_id(project: Project, key: str | None) -> int | None:
+    if key is None:
+        return None
+    for clip in project.clips():
+        if clip.key == key:
+            return clip.id
+    raise InputError(f"has no clip called {key!r}", project.path)
+
+
+def _few(lines: Sequence[str], everything: bool) -> list[str]:
+    if everything or len(lines) <= _LISTED:
+        return list(lines)
+    return [*lines[:_LISTED], f"and {len(lines) - _LISTED:,} more; --dry-run lists them all"]
+
+
+def _say_agreement(project: Project) -> None:
+    for other in project.authors():
+        if (
+            other != project.author
+            and (result := teams.compare(project, project.author, other)).classes
+        ):
+            say(
+                f"With {other}, over {counted(result.clip_count, 'clip')}: span F1 {result.f1:.2f}, "
+                f"{counted(len(result.disagreements), 'disagreement')}"
+            )
+            for name, figures in result.classes.items():
+                say(f"  {name}: F1 {figures.f1:.2f}, kappa {figures.kappa:.2f}")

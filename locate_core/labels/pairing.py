@@ -1,19 +1,23 @@
-"""Which motion file each clip of a label file means."""
+"""Which file each clip of a label file means."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from locate_core.labels.span import ClipLabels
 from locate_core.motion.formats import READERS
+from locate_core.video.paths import MOVIE_SUFFIXES
 
-_ENDING = re.compile(rf"(_poses|_stageii)?({'|'.join(map(re.escape, READERS))})?$")
+_SUFFIXES = "|".join(map(re.escape, (*READERS, *MOVIE_SUFFIXES)))
+_ENDING = re.compile(rf"(_poses|_stageii|_skeleton|_labels?)?({_SUFFIXES})?$")
+_DEEPEST = 32  # Folders further up than this tell nothing.
 
 
 def candidates(clips: Mapping[str, ClipLabels], names: Mapping[str, str]) -> dict[str, list[str]]:
     """For each clip, its own key if `names` has it, or else the keys whose paths end most like it.
 
-    `names` holds each take's path by its key.
+    `names` holds each take's path by its key. A source that names a folder outweighs the key.
     """
     by_tail: dict[tuple[str, ...], list[str]] = defaultdict(list)
     for key, path in names.items():
@@ -27,10 +31,17 @@ def candidates(clips: Mapping[str, ClipLabels], names: Mapping[str, str]) -> dic
         tails = (parts[first:] for first in range(max(1, len(parts) - 1)))
         return next((by_tail[tail] for tail in tails if tail in by_tail), [])
 
-    return {
-        key: [key] if key in names else like(clip.source or key) or like(key)
-        for key, clip in clips.items()
-    }
+    def match(key: str, source: str) -> list[str]:
+        placed = like(source) if len(_parts(source)) > 1 else []
+        if key in names and (key in placed or not placed):
+            return [key]
+        return placed or like(source) or like(key)
+
+    return {key: match(key, clip.source) for key, clip in clips.items()}
+
+
+def without_ending(name: str) -> str:
+    return re.sub(rf"({_SUFFIXES})$", "", name, flags=re.IGNORECASE)
 
 
 def keys_for(clips: Mapping[str, ClipLabels], keys: Sequence[str]) -> dict[str, str]:
@@ -41,5 +52,7 @@ def keys_for(clips: Mapping[str, ClipLabels], keys: Sequence[str]) -> dict[str, 
 
 def _parts(name: str) -> tuple[str, ...]:
     """AMASS's SMPL-X release ends names in `_stageii`, and has underscores for spaces."""
-    plain = _ENDING.sub("", name.casefold(), count=1).replace(" ", "_")
-    return tuple(part for part in re.split(r"[/\\]", plain) if part)
+    plain = _ENDING.sub("", unicodedata.normalize("NFC", name).casefold(), count=1).replace(
+        " ", "_"
+    )
+    return tuple(part for part in re.split(r"[/\\]", plain) if part.strip("."))[-_DEEPEST:]

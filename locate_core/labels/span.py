@@ -2,14 +2,17 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import Literal
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Literal, TypeAlias
 
 import numpy as np
 
 from locate_core.arrays import Floats
 from locate_core.errors import InputError
 from locate_core.text import counted
+
+Unit: TypeAlias = Literal["seconds", "frames", "percent"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,7 +38,17 @@ class ClipLabels:
     labelled_s: float = math.inf  # how far the labeller got; past it, no label says nothing
     source: str = ""  # the motion file, as the label file names it
     rejected: Sequence[Span] = ()  # proposals that a person turned down
-    unit: Literal["seconds", "frames", "percent"] = "seconds"  # others need the clip to be known
+    unit: Unit = "seconds"  # of the spans, until the clip is at hand to convert them
+    video: Path | None = None  # for formats that link to it
+
+    def lasting(self, duration_s: float) -> "ClipLabels":
+        """In seconds, from percent of a take that lasts so long."""
+        per_cent_s = duration_s / 100
+        spans = [
+            replace(span, start_s=span.start_s * per_cent_s, end_s=span.end_s * per_cent_s)
+            for span in self.spans
+        ]
+        return replace(self, spans=spans, duration_s=duration_s, unit="seconds")
 
     def fits(self, duration_s: float) -> bool:
         """Whether these can be the labels of a take that lasts so long."""

@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from itertools import groupby
 from pathlib import Path
 from typing import Any
@@ -79,10 +79,20 @@ class Database:
                 raise DamagedError(f"its {name} hold an impossible value", self.path)
 
     def lay_out(self) -> None:
-        for statement in schema.statements():
-            self.query(statement)
-        self.query(f"PRAGMA application_id = {schema.APPLICATION_ID}")
-        self.query(f"PRAGMA user_version = {schema.FORMAT_VERSION}")
+        with self._explained():
+            _lay_out(self._connection)
+
+    def image(self, tables: Iterable[str]) -> bytes:
+        """The bytes of a project file in which only these tables have rows."""
+        with self._explained(), closing(sqlite3.connect(":memory:")) as copy:
+            _lay_out(copy)
+            for table in [*tables, "sqlite_sequence"]:  # The last keeps ids from being reused.
+                copy.execute(f"DELETE FROM {table}")
+                rows = self._connection.execute(f"SELECT * FROM {table}")
+                marks = ", ".join("?" * len(rows.description))
+                copy.executemany(f"INSERT INTO {table} VALUES ({marks})", rows)
+            copy.commit()
+            return copy.serialize()
 
     def close(self) -> None:
         self._connection.close()
@@ -179,6 +189,13 @@ class Database:
             clash = isinstance(error, sqlite3.IntegrityError)
             cause = CHANGED if clash else _CAUSES.get(code & 0xFF, str(error))
             raise InputError(cause, self.path) from error
+
+
+def _lay_out(connection: sqlite3.Connection) -> None:
+    for statement in schema.statements():
+        connection.execute(statement)
+    connection.execute(f"PRAGMA application_id = {schema.APPLICATION_ID}")
+    connection.execute(f"PRAGMA user_version = {schema.FORMAT_VERSION}")
 
 
 def _shape(change: Change) -> tuple[str, tuple[str, ...], tuple[str, ...]]:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from locate_core.labels.span import ClipLabels, LabelSet, Span
 from locate_core.metrics.agreement import pair_up
+from locate_core.motion.library import Kind
 from locate_core.project.database import Database
 from locate_core.project.records import Clip
 from locate_core.text import counted
@@ -28,6 +29,7 @@ def label_set(database: Database, clips: Sequence[Clip], author: str | None) -> 
             subsets.get(clip.id, "training"),
             math.inf if done else 0,
             clip.key.removesuffix(clip.path.suffix) + clip.path.suffix,
+            video=clip.path if clip.kind == Kind.VIDEO else None,
         )
     note = f"Left out {counted(doubled, 'label')} that another author had already made"
     classes = [name for (name,) in database.query("SELECT name FROM classes ORDER BY position, id")]

@@ -206,7 +206,7 @@ class Project:
         return [Moment(*row) for row in self.database.query(sql, collection_id)]
 
     def authors(self) -> list[str]:
-        sql = "SELECT author FROM labels UNION SELECT author FROM finishes ORDER BY author"
+        sql = " UNION ".join(f"SELECT author FROM {t}" for t in ("labels", "tracks", "finishes"))
         return [author for (author,) in self.database.query(sql)]
 
     def label_set(self, author: str | None = None) -> LabelSet:

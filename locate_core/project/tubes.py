@@ -10,12 +10,15 @@ import numpy as np
 from locate_core.arrays import Floats
 from locate_core.errors import InputError, blame
 from locate_core.labels.boxes import iou
+from locate_core.labels.clock import Clock
 from locate_core.labels.span import Span
 from locate_core.labels.tracks import Keyframe, Track
 from locate_core.motion.scan import Scan
 from locate_core.project import findings
 from locate_core.project.database import DamagedError, Database
-from locate_core.project.records import Actor, Tube
+from locate_core.project.records import Actor, Clip, Tube
+from locate_core.video.paths import numbered_images
+from locate_core.video.video import VideoInfo
 
 _ABSENT = (np.nan,) * 4
 _SAME = 0.5  # the mean IoU, over a tube's frames, from which it repeats another track
@@ -104,7 +107,7 @@ def open_tubes(database: Database, clip_id: int) -> list[Tube]:
         for row in database.rows("tubes", "clip_id = ?", clip_id):
             start, end = _range(row["boxes"], frames)
             near = np.flatnonzero((ranges[:, 0] < end) & (ranges[:, 1] > start))
-            if start < end and not any(_repeats(row["boxes"], settled[i], frames) for i in near):
+            if start < end and not any(repeats(row["boxes"], settled[i], frames) for i in near):
                 track = replace(unpack(row["boxes"]), score=row["score"])
                 found.append(
                     Tube(row["id"], clip_id, track, row["model"], _feature(row["feature"]))
@@ -119,10 +122,24 @@ def _range(boxes: bytes, frames: int) -> tuple[int, int]:
 
 
 @lru_cache(65536)
-def _repeats(tube: bytes, other: bytes, frames: int) -> bool:
+def repeats(tube: bytes, other: bytes, frames: int) -> bool:
+    """Whether the `other` packed track covers this one, in a video of so many frames."""
     start, end = _range(tube, frames)
     first, second = unpack(tube), unpack(other)
     sampled = range(start, end, (end - start) // _FRAMES_COMPARED + 1)
     pairs = [(box, second.box_at(frame)) for frame in sampled if (box := first.box_at(frame))]
     both = np.array([pair for pair in pairs if pair[1]]).reshape(-1, 2, 4)
-    return bool(iou(both[:, 0], both[:, 1]).sum() >= _SAME * len(pairs))
+    return bool(pairs) and bool(iou(both[:, 0], both[:, 1]).sum() >= _SAME * len(pairs))
+
+
+def video_info(clip: Clip, clock: Clock | None) -> VideoInfo:
+    """From what was stored when the video was read, so that it need not be opened again."""
+    if not clip.size or not clock or clock.edges_s is None:
+        raise InputError(clip.error or "is not a video that has been read", clip.path)
+    name, images = clip.key.removesuffix(clip.path.suffix) + clip.path.suffix, []
+    if clip.path.is_dir():
+        with blame(clip.path):
+            name, images = clip.key, [image for _, image in numbered_images(clip.path)]
+        if len(images) != clock.frames:
+            raise InputError("has gained or lost images since it was read", clip.path)
+    return VideoInfo(name, *clip.size, clock.edges_s, images)

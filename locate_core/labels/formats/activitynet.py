@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -11,15 +12,22 @@ from pydantic import Field
 from locate_core.errors import blame
 from locate_core.files import write_text
 from locate_core.labels.formats import babel
-from locate_core.labels.formats.documents import Record, SpanCollector, load_json, validate
+from locate_core.labels.formats.documents import (
+    Many,
+    RawSpan,
+    Record,
+    SpanCollector,
+    load_json,
+    subset_named,
+    validate,
+)
 from locate_core.labels.span import ClipLabels, LabelSet, Span
-
-_SUBSETS = {"train": "training", "val": "validation", "valid": "validation", "test": "testing"}
 
 
 class _Annotation(Record):
     label: str = Field(min_length=1)
     segment: tuple[float, float]
+    author: str = ""
 
 
 class _Detection(_Annotation):
@@ -27,7 +35,7 @@ class _Detection(_Annotation):
 
 
 class _Clip(Record):
-    annotations: list[_Annotation]
+    annotations: Many[_Annotation]
     duration: float | None = None
     subset: str | None = None
     maybe_truncated: bool = False
@@ -40,29 +48,53 @@ class _Node(Record):
 
 class _Truth(Record):
     database: dict[str, _Clip]
-    taxonomy: list[_Node] = []
+    taxonomy: Many[_Node] = []
+    terms: Many[str] = []
 
 
 class _Results(Record):
-    results: dict[str, list[_Detection]]
+    results: dict[str, Many[_Detection]]
+    external_data: Any = None
 
 
 def parse(document: Any) -> LabelSet:
     truth = validate(_Truth, document, "ActivityNet or BABEL labels")
     collector, clips = SpanCollector(), {}
     for key, clip in truth.database.items():
-        spans = collector.spans(key, [(a.label, *a.segment, 1.0) for a in clip.annotations])
-        subset = (clip.subset or "training").lower()
+        spans = collector.spans(
+            key, [RawSpan(a.label, *a.segment, author=a.author) for a in clip.annotations]
+        )
         reached = (
             max((span.end_s for span in spans), default=0) if clip.maybe_truncated else math.inf
         )
         clips[key] = ClipLabels(
-            spans, clip.duration, _SUBSETS.get(subset, subset), reached, clip.feat_p
+            spans, clip.duration, subset_named(clip.subset), reached, clip.feat_p
         )
     used = (span.label for clip in clips.values() for span in clip.spans)
     classes = dict.fromkeys([*(node.name for node in truth.taxonomy), *used])
     from_babel = any(clip.source for clip in clips.values())
-    return LabelSet(list(classes), clips, collector.notes(), [babel.TERMS] * from_babel)
+    terms = dict.fromkeys([*truth.terms, *[babel.TERMS] * from_babel])
+    return LabelSet(list(classes), clips, collector.notes(), list(terms))
+
+
+def recognises_results(document: Any) -> bool:
+    return isinstance(document, dict) and "results" in document and "database" not in document
+
+
+def parse_results(document: Any, file_name: str) -> LabelSet:
+    """The model is known by the file's name, unless this product wrote the file."""
+    parsed, collector = validate(_Results, document, "ActivityNet results"), SpanCollector()
+    clips = {
+        key: ClipLabels(
+            collector.spans(key, [RawSpan(d.label, *d.segment, d.score) for d in detections]),
+            labelled_s=0,
+        )
+        for key, detections in parsed.results.items()
+    }
+    source = parsed.external_data if isinstance(parsed.external_data, dict) else {}
+    named = re.fullmatch(r"Model-labelled by LocATe \((.+)\)", str(source.get("details")))
+    classes = dict.fromkeys(span.label for clip in clips.values() for span in clip.spans)
+    return LabelSet(list(classes), clips, collector.notes(), model=named[1] if named else file_name)
 
 
 def dumps(labels: LabelSet) -> str:
@@ -72,23 +104,20 @@ def dumps(labels: LabelSet) -> str:
             "subset": clip.subset,
             "duration": clip.duration_s,
             "annotations": [
-                {"label": s.label, "segment": [s.start_s, s.end_s]} for s in clip.spans
+                {"label": s.label, "segment": [s.start_s, s.end_s], "author": s.author}
+                for s in clip.spans
             ],
         }
         for key, clip in labels.clips.items()
     }
     document = {"version": "LocATe Studio", "taxonomy": taxonomy, "database": database}
-    return json.dumps(document, indent=1)
+    return json.dumps(document | {"terms": labels.terms}, indent=1)
 
 
 def read_results(path: Path) -> dict[str, list[Span]]:
     with blame(path):
-        results = validate(_Results, load_json(path), "ActivityNet results").results
-    collector = SpanCollector()
-    return {
-        key: collector.spans(key, [(d.label, *d.segment, d.score) for d in detections])
-        for key, detections in results.items()
-    }
+        clips = parse_results(load_json(path), path.name).clips
+    return {key: list(clip.spans) for key, clip in clips.items()}
 
 
 def write_results(path: Path, results: Mapping[str, Sequence[Span]], model: str) -> None:

@@ -2,13 +2,13 @@
 
 import json
 import math
-import re
 from typing import Any
 from uuid import NAMESPACE_OID, uuid5
 
 from pydantic import RootModel
 
-from locate_core.labels.formats.documents import Record, SpanCollector, validate
+from locate_core.labels.formats.documents import Many, RawSpan, Record, SpanCollector, validate
+from locate_core.labels.pairing import without_ending
 from locate_core.labels.span import ClipLabels, LabelSet
 
 TERMS = (
@@ -18,7 +18,8 @@ TERMS = (
 
 
 class _Label(Record):
-    act_cat: list[str] | None = None
+    act_cat: Many[str] | None = None
+    author: str = ""
 
 
 class _TimedLabel(_Label):
@@ -28,19 +29,28 @@ class _TimedLabel(_Label):
 
 class _SequenceLabels(Record):
     mul_act: bool = True
-    labels: list[_Label] | None = None
+    labels: Many[_Label] | None = None
 
 
 class _FrameLabels(Record):
-    labels: list[_TimedLabel] | None = None
+    labels: Many[_TimedLabel] | None = None
 
 
-class _Take(Record):
+class Take(Record):
     feat_p: str
-    dur: float
+    dur: float | None
+    clip: str = ""  # its key, in a project's export
     url: str | None = None
     seq_ann: _SequenceLabels | None = None
     frame_ann: _FrameLabels | None = None
+
+    @property
+    def key(self) -> str:
+        return self.clip or without_ending(self.feat_p)
+
+
+def takes_in(document: Any) -> dict[str, Take]:
+    return validate(RootModel[dict[str, Take]], document, "BABEL labels").root
 
 
 def recognises(document: Any) -> bool:
@@ -50,16 +60,21 @@ def recognises(document: Any) -> bool:
 
 def parse(document: Any) -> LabelSet:
     """A span for each of a segment's categories. Takes are keyed by `feat_p`, less its ending."""
-    collector, clips = SpanCollector(), {}
-    takes = validate(RootModel[dict[str, _Take]], document, "BABEL labels").root.values()
+    collector, takes = SpanCollector(), takes_in(document).values()
+    clips: dict[str, ClipLabels] = {}
     for take in takes:
-        key = re.sub(r"\.(npz|bvh|txt)$", "", take.feat_p, flags=re.IGNORECASE)
+        key = take.key if take.key not in clips else f"{take.key} ({len(clips)})"
         timed = take.frame_ann.labels if take.frame_ann else None
-        segments = [(label.act_cat, label.start_t, label.end_t) for label in timed or []]
+        segments: list[tuple[_Label, float, float]] = [(a, a.start_t, a.end_t) for a in timed or []]
         if timed is None and take.seq_ann and not take.seq_ann.mul_act:
             # BABEL asked for times only where a take has several actions.
-            segments = [(label.act_cat, 0, take.dur) for label in take.seq_ann.labels or []]
-        rows = [(name, start, end, 1.0) for names, start, end in segments for name in names or []]
+            segments = [(label, 0, take.dur or 0) for label in take.seq_ann.labels or []]
+        rows = [
+            RawSpan(name, start, end, author=label.author)
+            for label, start, end in segments
+            for name in label.act_cat or []
+            if name
+        ]
         reached = 0 if timed is None else math.inf
         clips[key] = ClipLabels(
             collector.spans(key, rows), take.dur, labelled_s=reached, source=take.feat_p
@@ -92,13 +107,15 @@ def _take(sid: int, key: str, clip: ClipLabels) -> dict[str, Any]:
 
     names = dict.fromkeys(span.label for span in clip.spans)
     timed = [
-        label(span.label, index) | {"start_t": span.start_s, "end_t": span.end_s}
+        label(span.label, index)
+        | {"start_t": span.start_s, "end_t": span.end_s, "author": span.author}
         for index, span in enumerate(clip.spans)
     ]
     return {
         "babel_sid": sid,
         "url": "",
         "feat_p": clip.source or key,
+        "clip": key,
         "dur": clip.duration_s,
         "seq_ann": annotation("seq", [label(name, f"seq/{name}") for name in names]),
         "frame_ann": annotation("frame", timed),

@@ -1,15 +1,22 @@
-"""Loading JSON, and saying where it departs from a format."""
+"""Loading label files within limits, and saying where one departs from its format."""
 
 import json
+from collections import Counter
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Annotated, Any, NamedTuple, TypeAlias, TypeVar
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, FailFast, ValidationError
 
 from locate_core.errors import InputError
 from locate_core.labels.span import Span
+from locate_core.text import counted
 
-MAX_BYTES = 1000 * 2**20
+MAX_BYTES = 250 * 2**20
+MAX_VALUES = 15_000_000  # in JSON; two million spans fit
+MAX_SECONDS = 1e8
+_SUBSETS = {"train": "training", "val": "validation", "valid": "validation", "test": "testing"}
+_Item = TypeVar("_Item")
+Many: TypeAlias = Annotated[list[_Item], FailFast()]  # A million faults would fill memory.
 _Model = TypeVar("_Model", bound=BaseModel)
 
 
@@ -19,13 +26,33 @@ class Record(BaseModel):
     )
 
 
+def load_bytes(path: Path, limit: int = MAX_BYTES) -> bytes:
+    if path.stat().st_size > limit:
+        raise InputError(f"is larger than the limit of {limit >> 20} MB")
+    if not path.is_file():
+        raise InputError("not a file")
+    return path.read_bytes()
+
+
 def load_json(path: Path) -> Any:
-    if path.stat().st_size > MAX_BYTES:
-        raise InputError(f"is larger than the limit of {MAX_BYTES >> 20} MB")
+    data = load_bytes(path)
+    if sum(map(data.count, (b",", b"[", b"{"))) > MAX_VALUES:
+        raise InputError(f"has more than the limit of {MAX_VALUES:,} values")
     try:
-        return json.loads(path.read_bytes())
-    except (ValueError, RecursionError) as error:
+        return json.loads(data, object_pairs_hook=_object)
+    except RecursionError as error:
+        raise InputError("is nested far more deeply than a label file is") from error
+    except ValueError as error:
         raise InputError(f"not JSON: {error}") from error
+
+
+def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """Left alone, the second entry of one name would replace the first in silence."""
+    members = dict(pairs)
+    if len(members) < len(pairs):
+        name = Counter(name for name, _ in pairs).most_common(1)[0][0]
+        raise InputError(f"has two entries called {name!r}; merge them, or rename one")
+    return members
 
 
 def validate(model: type[_Model], document: Any, what: str) -> _Model:
@@ -38,18 +65,28 @@ def validate(model: type[_Model], document: Any, what: str) -> _Model:
         raise InputError(f"not {what}: {f'at {place}, ' if place else ''}{cause}") from error
 
 
+class RawSpan(NamedTuple):
+    label: str
+    start: float
+    end: float
+    score: float = 1.0
+    author: str = ""
+
+
 class SpanCollector:
     """Published label files hold some reversed or empty spans. They are counted, and left out."""
 
     def __init__(self) -> None:
         self._faulty: list[str] = []
 
-    def spans(self, clip: str, rows: list[tuple[str, float, float, float]]) -> list[Span]:
+    def spans(self, clip: str, rows: list[RawSpan]) -> list[Span]:
         kept = [
-            Span(label, max(start, 0), end, score)
-            for label, start, end, score in rows
+            Span(label, max(start, 0), end, score, author)
+            for label, start, end, score, author in rows
             if end > max(start, 0)
         ]
+        if any(span.end_s > MAX_SECONDS for span in kept):
+            raise InputError(f"a span of {clip!r} ends past the limit of {MAX_SECONDS:,.0f}")
         self._faulty += [clip] * (len(rows) - len(kept))
         return kept
 
@@ -57,5 +94,10 @@ class SpanCollector:
         if not self._faulty:
             return []
         return [
-            f"Left out {len(self._faulty)} reversed or empty spans, the first in {self._faulty[0]}"
+            f"Left out {counted(len(self._faulty), 'reversed or empty span')}, the first in {self._faulty[0]}"
         ]
+
+
+def subset_named(name: str | None) -> str:
+    name = (name or "training").lower()
+    return _SUBSETS.get(name, name)

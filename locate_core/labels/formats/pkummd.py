@@ -4,11 +4,13 @@ import re
 from pathlib import Path
 
 from locate_core.errors import InputError, blame
-from locate_core.labels.formats.documents import SpanCollector
-from locate_core.labels.span import Span
+from locate_core.labels.formats.documents import RawSpan, SpanCollector, load_bytes
+from locate_core.labels.span import ClipLabels, LabelSet, Span
 from locate_core.motion.formats.pkummd import FPS
 
 TERMS = "Motion and labels from PKU-MMD (Liu et al., 2017). Its makers' terms apply."
+_MAX_BYTES = 2**20
+_ROW = re.compile(r"\s*(\d{1,9})[,;\s]+(\d{1,9})[,;\s]+(\d{1,9})([,;\s]+\d)?[,;\s]*")
 CLASSES = [
     "bow",
     "brushing hair",
@@ -64,19 +66,37 @@ CLASSES = [
 ]
 
 
+def recognises(start: str) -> bool:
+    """Whether a file that starts with this text is one of PKU-MMD's label files."""
+    return bool(
+        _ROW.fullmatch(
+            start.lstrip(",; \t\r\n").replace('"', "").partition("\n")[0].partition("\r")[0]
+        )
+    )
+
+
+def read(path: Path) -> LabelSet:
+    collector = SpanCollector()
+    spans = read_spans(path, collector)
+    classes = list(dict.fromkeys(span.label for span in spans))
+    return LabelSet(classes, {path.stem: ClipLabels(spans)}, collector.notes(), [TERMS])
+
+
 def read_spans(path: Path, collector: SpanCollector) -> list[Span]:
     """Each line is a class from 1, a first and a last frame, and how well it was acted."""
     rows = []
     with blame(path):
-        for number, line in enumerate(path.read_text("utf-8-sig").splitlines(), 1):
+        for number, line in enumerate(
+            load_bytes(path, _MAX_BYTES).decode("utf-8-sig").splitlines(), 1
+        ):
             if not line.strip(",; \t"):
                 continue
-            row = re.fullmatch(r"\s*(\d{1,9})[,;\s]+(\d{1,9})[,;\s]+(\d{1,9})([,;\s].*)?", line)
+            row = _ROW.fullmatch(line.replace('"', ""))
             if not row or not 1 <= int(row[1]) <= len(CLASSES):
                 raise InputError(
                     f"line {number} is not 'class,start,end,confidence' with a class from 1 to 51"
                 )
-            rows.append((CLASSES[int(row[1]) - 1], int(row[2]) / FPS, int(row[3]) / FPS, 1.0))
+            rows.append(RawSpan(CLASSES[int(row[1]) - 1], int(row[2]) / FPS, int(row[3]) / FPS))
     return collector.spans(path.stem, rows)
 
 

@@ -1,0 +1,168 @@
+"""Writing a project's labels or tracks, and saying what the format could not hold."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from locate_core.errors import InputError
+from locate_core.files import file_each, refuse_inputs
+from locate_core.labels.formats import FORMATS, Format, choose_format
+from locate_core.labels.span import LabelSet
+from locate_core.labels.track_formats import TRACK_FORMATS, TrackFormat, write_tracks
+from locate_core.labels.track_formats.records import Tracked
+from locate_core.labels.tracks import Track
+from locate_core.project import tubes
+from locate_core.project.arrivals import Progress, read_clips
+from locate_core.project.project import Project
+from locate_core.project.records import Actor, Clip
+from locate_core.text import counted
+
+EXPORTS: dict[str, Format | TrackFormat] = {**FORMATS, **TRACK_FORMATS}
+_TRACK_LOSSES = {
+    "mot": "the tracks' actions",
+    "ava": "boxes between whole seconds, or of an actor who has no action then",
+    "tubes": "when a track's actions happen, or any but its longest",
+}
+_ELAN_FPS = 1000
+
+
+@dataclass(frozen=True)
+class Exported:
+    path: Path  # a folder, if the format needed a file for each clip
+    summary: str
+    notes: Sequence[str]  # what the project has and the files do not
+
+
+def export(
+    project: Project,
+    path: Path,
+    format_name: str | None = None,
+    *,
+    author: str | None = None,
+    clip_id: int | None = None,
+    progress: Progress = iter,
+) -> Exported:
+    """In the named format, or else the first with the path's ending. It may run on a thread.
+
+    `author` and `clip_id` narrow it. Proposals and tubes that nobody accepted are never written.
+    """
+    name = choose_format(path, format_name, {n: known.suffix for n, known in EXPORTS.items()})
+    if author is not None and author not in project.authors():
+        known = ", ".join(project.authors()) or "none"
+        raise InputError(f"has no work by {author!r}; its authors are {known}", project.path)
+    chosen = [c for c in project.clips() if c.state != "new" and clip_id in (None, c.id)]
+    read = read_clips(project, [clip for clip in chosen if clip.duration_s is None], progress)
+    clips = {clip.key: read.get(clip.id, clip) for clip in chosen}
+    result = (_spans if name in FORMATS else _tracks)(project, path, name, clips, author)
+    changed = [key for key, clip in clips.items() if clip.changed]
+    notes = [
+        f"{counted(len(changed), 'file')} changed after being labelled, such as {key}"
+        for key in changed[:1]
+    ]
+    return replace(result, notes=[*notes, *result.notes])
+
+
+def _spans(
+    project: Project, path: Path, name: str, clips: dict[str, Clip], author: str | None
+) -> Exported:
+    labels = project.label_set(author)
+    labels = replace(
+        labels, clips={key: clip for key, clip in labels.clips.items() if key in clips}
+    )
+    if name != "elan":
+        refuse_inputs(path, project.files())
+    elif not labels.clips:
+        raise InputError("has no labels yet, and ELAN needs a file for each clip", project.path)
+    else:
+        _refuse_all(project, file_each(path, EXPORTS[name].suffix, list(labels.clips))[1])
+    written = FORMATS[name].write(path, labels)
+    lost = _span_losses(project, name, labels, [clips[key] for key in labels.clips])
+    notes = [*labels.notes, *(f"{EXPORTS[name].title} cannot hold {loss}" for loss in lost)]
+    return Exported(written, labels.summary(), notes)
+
+
+def _span_losses(project: Project, name: str, labels: LabelSet, clips: Sequence[Clip]) -> list[str]:
+    holds, written = FORMATS[name].holds, labels.clips.values()
+    ids = {clip.id for clip in clips}
+    tracks = sum(row[0] in ids for row in project.database.query("SELECT clip_id FROM tracks"))
+    origins = project.database.query("SELECT clip_id FROM labels WHERE origin_model NOT NULL")
+    counts = {
+        ("the boxes of {}, or who does what; CVAT can", "track"): tracks,
+        ("that {} began as a model's proposals", "label"): sum(row[0] in ids for row in origins),
+        ("the notes or flags of {}", "clip"): sum(
+            bool(c.note) or c.state == "flagged" for c in clips
+        ),
+        ("which clips are unfinished, so {} will read as labelled in full", "clip"): sum(
+            not clip.labelled_s for clip in written
+        ),
+        ("{} marked done with no labels", "clip"): ("empty clips" not in holds)
+        * sum(not clip.spans for clip in written),
+        ("the subset of {} held out of training", "clip"): ("subsets" not in holds)
+        * sum(clip.subset != "training" for clip in written),
+        ("exact frames in {} of over 1,000 fps", "clip"): (name == "elan")
+        * sum((clip.fps or 0) > _ELAN_FPS for clip in clips),
+    }
+    losses = [text.format(counted(n, noun)) for (text, noun), n in counts.items() if n]
+    return losses + [
+        f"these terms, which still apply: {text}" for text in labels.terms if "terms" not in holds
+    ]
+
+
+def _tracks(
+    project: Project, path: Path, name: str, clips: dict[str, Clip], author: str | None
+) -> Exported:
+    videos, doubled = {}, 0
+    for key, clip in clips.items():
+        actors = [a for a in project.actors(clip.id) if author in (None, a.author)]
+        if actors or (clip.done and clip.size):
+            info = tubes.video_info(clip, project.clock(clip.id))
+            videos[key] = Tracked(info, _each_actor_once(actors, info.frames))
+            doubled += len(actors) - len(videos[key].tracks)
+    count = sum(len(video.tracks) for video in videos.values())
+    if not count:
+        raise InputError(
+            f"has no tracks to write as {EXPORTS[name].title}; accept a tube or draw a box",
+            project.path,
+        )
+    classes = [action.name for action in project.classes()]
+    if TRACK_FORMATS[name].many:
+        refuse_inputs(path, project.files())
+        write_tracks(path, list(videos.values()), name, classes)
+    else:
+        path, files = file_each(path, EXPORTS[name].suffix, list(videos))
+        _refuse_all(project, files)
+        for key, video in videos.items():
+            write_tracks(files[key], [video], name, classes)
+    ids = {clip.id for clip in clips.values()}
+    loose = sum(
+        row[0] in ids
+        for row in project.database.query("SELECT clip_id FROM labels WHERE track_id IS NULL")
+    )
+    losses = [f"{counted(loose, 'label')} on no track"] * bool(loose)
+    if name in _TRACK_LOSSES and any(t.actions for video in videos.values() for t in video.tracks):
+        losses.append(_TRACK_LOSSES[name])
+    notes = [f"Left out {counted(doubled, 'track')} that another author had already made"] * bool(
+        doubled
+    )
+    notes += [f"{EXPORTS[name].title} cannot hold {loss}" for loss in losses]
+    return Exported(path, f"{counted(count, 'track')} of {counted(len(videos), 'video')}", notes)
+
+
+def _each_actor_once(actors: Sequence[Actor], frames: int) -> list[Track]:
+    """Where authors followed the same person, the earlier track stands for both."""
+    kept: list[tuple[Actor, bytes]] = []
+    for actor in actors:
+        boxes = tubes.pack(actor.track)
+        rivals = (theirs for other, theirs in kept if other.author != actor.author)
+        if not any(
+            tubes.repeats(boxes, rival, frames) and tubes.repeats(rival, boxes, frames)
+            for rival in rivals
+        ):
+            kept.append((actor, boxes))
+    return [actor.track for actor, _ in kept]
+
+
+def _refuse_all(project: Project, files: dict[str, Path]) -> None:
+    inputs = set(project.files())
+    for file in files.values():
+        refuse_inputs(file, inputs & {file.resolve()})
