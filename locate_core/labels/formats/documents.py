@@ -5,7 +5,7 @@ from collections import Counter
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple, TypeAlias, TypeVar
 
-from pydantic import BaseModel, ConfigDict, FailFast, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from locate_core.errors import InputError
 from locate_core.labels.span import Span
@@ -16,7 +16,9 @@ MAX_VALUES = 15_000_000  # in JSON; two million spans fit
 MAX_SECONDS = 1e8
 _SUBSETS = {"train": "training", "val": "validation", "valid": "validation", "test": "testing"}
 _Item = TypeVar("_Item")
-Many: TypeAlias = Annotated[list[_Item], FailFast()]  # A million faults would fill memory.
+Many: TypeAlias = Annotated[
+    list[_Item], Field(fail_fast=True)
+]  # A million faults would fill memory.
 _Model = TypeVar("_Model", bound=BaseModel)
 
 
