@@ -19,21 +19,23 @@ _LIMBS = np.array(
         *[(J.LEFT_ELBOW + side, J.LEFT_WRIST + side) for side in (0, 1)],
     ]
 ).T
-_ALIKE = 0.985
+SIGNATURE_SIZE = 1 + _INSTANTS * 2 * _LIMBS.shape[1]
+_ALIKE = 0.99  # Two walks by one performer reach 0.985.
 _SLACK_S = 0.15
 
 
 def signature(motion: Motion) -> Floats:
     """The duration, then a unit vector of how the limbs stray from their mean as the take goes by."""
-    positions = (np.arange(4 * _INSTANTS) + 0.5) * motion.frames / (4 * _INSTANTS) - 0.5
-    joints = interpolate(motion.joints, positions)
+    margin_s = min(_SLACK_S, motion.duration_s / 4)  # Some exporters put a T-pose first.
+    times_s = np.linspace(margin_s, motion.duration_s - margin_s, 4 * _INSTANTS)
+    joints = interpolate(motion.joints, times_s * motion.fps)
     limbs = unit(joints[:, _LIMBS[1]] - joints[:, _LIMBS[0]])
     angles = np.c_[limbs[..., 1], length(limbs - np.roll(limbs, 1, axis=1))]
     course = angles.reshape(_INSTANTS, 4, -1).mean(1)
     return np.r_[motion.duration_s, unit((course - course.mean(0)).ravel())].astype(np.float32)
 
 
-def recordings(signatures: Sequence[Floats]) -> list[int]:
+def recordings(signatures: Sequence[Floats] | Floats) -> list[int]:
     """For each take, the index of the first one that is the same recording."""
     first = np.arange(len(signatures))
     if not len(signatures):

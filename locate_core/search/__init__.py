@@ -1,0 +1,1 @@
+"""Finding moments by words or by example. Only `indexer`, `network` and `learning` load torch."""

@@ -1,0 +1,55 @@
+"""People's work, as search uses it."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from locate_core.arrays import Bools, Floats, Ints
+from locate_core.project.project import Project
+from locate_core.search.model import CELL_S
+from locate_core.search.moments import Moments
+from locate_core.search.shelf import Sheet, Shelf
+
+LABELS = "SELECT clip_id, class_id, start_s, end_s FROM labels"
+REJECTED = "SELECT clip_id, class_id, start_s, end_s FROM verdicts WHERE outcome = 'rejected'"
+
+
+@dataclass(frozen=True, eq=False)
+class Spans:
+    """Spans on the takes of a shelf."""
+
+    takes: Ints
+    class_ids: Ints
+    times_s: Floats  # [spans, 2]
+
+    @classmethod
+    def read(cls, project: Project, sql: str, places: Mapping[int, int], shelf: Shelf) -> "Spans":
+        """`places` gives each clip's take."""
+        rows = [(places[clip], *row) for clip, *row in project.database.query(sql) if clip in places]
+        table = np.array(rows, float).reshape(-1, 4)
+        takes, class_ids = table[:, :2].T.astype(int)
+        spans = cls(takes, class_ids, np.minimum(table[:, 2:], shelf.durations_s[takes, None]))
+        return spans[spans.times_s[:, 0] < spans.times_s[:, 1]]  # The file may have got shorter.
+
+    def __len__(self) -> int:
+        return len(self.takes)
+
+    def __getitem__(self, rows: Bools | slice) -> "Spans":
+        return Spans(self.takes[rows], self.class_ids[rows], self.times_s[rows])
+
+    def of(self, class_ids: Collection[int]) -> "Spans":
+        return self[np.isin(self.class_ids, list(class_ids))]
+
+    def on(self, sheet: Sheet) -> Moments:
+        here = self[sheet.origins[self.takes] >= 0]
+        starts, ends = sheet.origins[here.takes] + here.times_s.T / CELL_S
+        return Moments(starts, ends, np.ones(len(here)), np.ones(len(here), bool))
+
+    def cover(self, sheet: Sheet) -> Bools:
+        """[N]: the cells that lie in a span."""
+        spans = self.on(sheet)
+        first = spans.starts.round().astype(int)
+        stop = np.maximum(spans.ends.round().astype(int), first + 1)
+        opened, closed = (np.bincount(end, minlength=len(sheet) + 2) for end in (first, stop))
+        return (opened - closed).cumsum()[: len(sheet)] > 0

@@ -1,0 +1,1 @@
+"""Making the two search models: `python -m locate_core.search.learning --help`."""
