@@ -11,15 +11,13 @@ from locate_core.errors import InputError
 from locate_core.files import fingerprint
 from locate_core.labels.clock import Clock
 from locate_core.labels.span import Span
-from locate_core.motion.formats import read_motion
+from locate_core.motion.formats import read_motion, read_rig
 from locate_core.motion.formats.options import MissingRateError, ReadOptions
 from locate_core.motion.library import Kind, kind_of
 from locate_core.motion.mapping import UnmappedRigError
 from locate_core.motion.motion import Motion
 from locate_core.video import Video, open_video
 from locate_core.video.video import Report
-
-_ANY_RIG = "*"  # stands for the rig of a file that could not be mapped
 
 
 class Fault(StrEnum):
@@ -82,12 +80,9 @@ def scan(path: Path, options: ReadOptions) -> tuple[Scan, Motion | None]:
     before = stamp(path, options)
     try:
         motion, content = read_motion(path, options), fingerprint(path)
-    except UnmappedRigError as error:
-        rig = getattr(error, "rig", "") or _ANY_RIG
-        return Scan(before + _mapped(options, rig), error=error, rig=rig), None
     except InputError as error:
-        # A saved mapping may be the cause, and which one is not known.
-        rig = _ANY_RIG if before and options.mappings else ""
+        mendable = isinstance(error, UnmappedRigError) or options.mappings
+        rig = _rig_of(path, options) if mendable else ""
         return Scan(before + _mapped(options, rig), error=error, rig=rig), None
     result = Scan(
         before + _mapped(options, motion.rig),
@@ -124,8 +119,15 @@ def scan_video(
 
 
 def _mapped(options: ReadOptions, rig: str) -> str:
-    used = "".join(m.to_json() for m in options.mappings if rig in (m.rig, _ANY_RIG))
+    used = "".join(m.to_json() for m in options.mappings if m.rig == rig)
     return f" {zlib.crc32(used.encode())}" if used else ""
+
+
+def _rig_of(path: Path, options: ReadOptions) -> str:
+    try:
+        return read_rig(path, options).id
+    except InputError:
+        return ""
 
 
 def _states_rate(path: Path, options: ReadOptions) -> bool:

@@ -37,7 +37,8 @@ WORK = {
         source_fps REAL, up TEXT, person INTEGER NOT NULL DEFAULT 0,
         status TEXT, note TEXT NOT NULL DEFAULT ''""",
         f"""kind IN ('motion', 'video') AND status IN ('done', 'flagged') AND person >= 0
-        AND {_is_path("path")} AND {_is_path("relative")} AND source_fps BETWEEN 1e-3 AND 1e6""",
+        AND {_is_path("path")} AND {_is_path("relative")} AND source_fps BETWEEN 1e-3 AND 1e6
+        AND up IN ('x', 'y', 'z', '-x', '-y', '-z')""",
     ),
     # What each clip's file held when it was labelled. `id` is the clip's, here and in the next.
     "originals": Table("content TEXT NOT NULL"),
@@ -87,6 +88,7 @@ FINDINGS = {
         expected TEXT NOT NULL DEFAULT '{}', edges BLOB""",
         """fault IN ('missing', 'needs rate', 'needs mapping', 'unreadable')
         AND frames BETWEEN 1 AND 1e8 AND fps BETWEEN 1e-6 AND 1e9
+        AND (width IS NULL) = (height IS NULL) AND min(width, height, people) > 0
         AND duration_s BETWEEN 0 AND 1e9 AND length(edges) = 8 * (frames + 1)""",
     ),
     "proposals": Table(

@@ -103,8 +103,8 @@ def open_tubes(database: Database, clip_id: int) -> list[Tube]:
         frames = database.value("SELECT frames FROM scans WHERE id = ?", clip_id) or 0
         settled = [boxes for (boxes,) in database.query(sql, clip_id)]
         ranges = np.array([_range(boxes, frames) for boxes in settled]).reshape(-1, 2)
-        found = []
-        for row in database.rows("tubes", "clip_id = ?", clip_id):
+        found, unruled = [], f"clip_id = ?1 AND boxes NOT IN ({sql})"
+        for row in database.rows("tubes", unruled, clip_id):
             start, end = _range(row["boxes"], frames)
             near = np.flatnonzero((ranges[:, 0] < end) & (ranges[:, 1] > start))
             if start < end and not any(repeats(row["boxes"], settled[i], frames) for i in near):

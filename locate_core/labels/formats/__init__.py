@@ -71,7 +71,7 @@ def read_any(path: Path) -> LabelSet:
 
 def _read_file(path: Path) -> LabelSet:
     start = beginning(path)
-    if not start and path.suffix.lower() != ".txt":
+    if not start:
         raise InputError("is empty")
     if path.suffix.lower() == elan.SUFFIX or start.startswith("<"):
         return elan.read(path)
@@ -86,7 +86,7 @@ def _read_file(path: Path) -> LabelSet:
         return activitynet.parse(document)
     if path.suffix.lower() not in SUFFIXES:
         raise InputError(f"not a label file that can be read: use {', '.join(SUFFIXES)}")
-    if path.suffix.lower() == ".txt" and (not start or pkummd.recognises(start)):
+    if path.suffix.lower() == ".txt" and pkummd.recognises(start) and not table.recognises(start):
         return pkummd.read(path)
     return table.read(path)
 

@@ -1,6 +1,7 @@
 """Loading label files within limits, and saying where one departs from its format."""
 
 import json
+import unicodedata
 from collections import Counter
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple, TypeAlias, TypeVar
@@ -101,5 +102,5 @@ class SpanCollector:
 
 
 def subset_named(name: str | None) -> str:
-    name = (name or "training").lower()
+    name = unicodedata.normalize("NFKC", name or "training").lower().rstrip(".")
     return _SUBSETS.get(name, name)

@@ -1,10 +1,11 @@
 """ELAN's `.eaf`: one clip to a file, in whole milliseconds, with no overlaps within a tier."""
 
-import heapq
 import re
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from datetime import UTC, datetime
+from heapq import heappop, heappush
+from itertools import groupby
+from operator import attrgetter
 from pathlib import Path, PurePosixPath
 from urllib.parse import unquote
 from xml.etree import ElementTree
@@ -20,6 +21,7 @@ from locate_core.text import counted
 SUFFIX = ".eaf"
 MAX_BYTES = 64 * 2**20
 MAX_ELEMENTS = 2_000_000
+_author = attrgetter("author")
 _KEY = "locate_clip"  # the header's property that names the clip
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
@@ -109,7 +111,8 @@ def dumps(key: str, clip: ClipLabels) -> str:
     SubElement(header, "PROPERTY", NAME=_KEY).text = key
     SubElement(header, "PROPERTY", NAME="lastUsedAnnotationId").text = str(len(clip.spans))
     order, slots = SubElement(root, "TIME_ORDER"), list[tuple[int, str]]()
-    for name, author, spans in _tiers(clip.spans):
+    for number, (author, spans) in enumerate(_tiers(clip.spans), 1):
+        name = f"Actions {number}"
         tier = SubElement(
             root, "TIER", TIER_ID=name, LINGUISTIC_TYPE_REF="action", ANNOTATOR=author
         )
@@ -132,22 +135,22 @@ def dumps(key: str, clip: ClipLabels) -> str:
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{text}\n'
 
 
-def _tiers(spans: Sequence[Span]) -> Iterator[tuple[str, str, list[Span]]]:
-    """Each one's name, author and spans. An author gets as many as their overlaps need."""
-    lanes: dict[str, list[list[Span]]] = defaultdict(list)
-    ends: dict[str, list[tuple[int, int]]] = defaultdict(list)  # heaps of (end, lane)
-    for span in sorted(spans, key=_milliseconds):
-        (start_ms, end_ms), own, busy = _milliseconds(span), lanes[span.author], ends[span.author]
-        if busy and busy[0][0] <= start_ms:
-            lane = heapq.heappop(busy)[1]
-        else:
-            lane = len(own)
-            own.append([])
-        own[lane].append(span)
-        heapq.heappush(busy, (end_ms, lane))
-    tiers = [(author, lane) for author, own in lanes.items() for lane in own] or [("", [])]
-    for number, (author, held) in enumerate(tiers, 1):
-        yield f"Actions {number}", author, held
+def _tiers(spans: Sequence[Span]) -> list[tuple[str, list[Span]]]:
+    """Each one's author and spans. An author gets as many as their overlaps need."""
+    tiers: list[tuple[str, list[Span]]] = []
+    for author, own in groupby(sorted(spans, key=_author), _author):
+        free: list[int] = []  # a heap of tiers
+        busy: list[tuple[int, int]] = []  # a heap of ends, with their tiers
+        for span in sorted(own, key=_milliseconds):
+            start_ms, end_ms = _milliseconds(span)
+            while busy and busy[0][0] <= start_ms:
+                heappush(free, heappop(busy)[1])
+            tier = heappop(free) if free else len(tiers)
+            if tier == len(tiers):
+                tiers.append((author, []))
+            tiers[tier][1].append(span)
+            heappush(busy, (end_ms, tier))
+    return tiers or [("", [])]
 
 
 def _milliseconds(span: Span) -> tuple[int, int]:

@@ -1,14 +1,13 @@
 """Times as people and spreadsheets write them."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 
 from locate_core.errors import InputError
 
 _EITHER = re.compile(r"[+-]?[1-9][0-9]{0,2}([.,])[0-9]{3}")  # 1,234: about one, or over a thousand
-_GROUPED = re.compile(
-    r"[+-]?[1-9][0-9]{0,2}([.,' \xa0\u202f’])[0-9]{3}(?:\1[0-9]{3})*(?:(?!\1)[.,][0-9]*)?"
-)
+_GROUPED = re.compile(r"[+-]?[1-9][0-9]{0,2}([.,' ’])[0-9]{3}(?:\1[0-9]{3})*(?:(?!\1)[.,][0-9]*)?")
 _TIME = re.compile(
     r"(?:(?:([0-9]{1,4}):(?=[0-5]?[0-9]:))?([0-9]{1,6}):(?=[0-5]?[0-9](?:\.|$)))?"
     r"([+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[+-]?[0-9]{1,2})?)"
@@ -24,7 +23,11 @@ class Numerals:
 
     def time(self, cell: str, unit: str) -> float:
         """Seconds, unless `unit` is "frames"."""
-        text = re.sub(r"\s*(s|secs?|seconds?)$" if unit == "s" else "$", "", cell[:64].lower())
+        text = re.sub(
+            r"\s*(s|secs?|seconds?)$" if unit == "s" else "$",
+            "",
+            unicodedata.normalize("NFKC", cell[:64]).lower(),
+        )
         if (grouped := _GROUPED.fullmatch(text)) and self._is_grouped(text, unit):
             text = text.replace(grouped[1], "")
         parts = _TIME.fullmatch(text.replace(",", "."))

@@ -1,6 +1,9 @@
 """PKU-MMD's label files and split lists (Liu et al., 2017)."""
 
+import math
 import re
+from collections.abc import Iterator
+from itertools import dropwhile
 from pathlib import Path
 
 from locate_core.errors import InputError, blame
@@ -10,7 +13,6 @@ from locate_core.motion.formats.pkummd import FPS
 
 TERMS = "Motion and labels from PKU-MMD (Liu et al., 2017). Its makers' terms apply."
 _MAX_BYTES = 2**20
-_ROW = re.compile(r"\s*(\d{1,9})[,;\s]+(\d{1,9})[,;\s]+(\d{1,9})([,;\s]+\d)?[,;\s]*")
 CLASSES = [
     "bow",
     "brushing hair",
@@ -68,11 +70,8 @@ CLASSES = [
 
 def recognises(start: str) -> bool:
     """Whether a file that starts with this text is one of PKU-MMD's label files."""
-    return bool(
-        _ROW.fullmatch(
-            start.lstrip(",; \t\r\n").replace('"', "").partition("\n")[0].partition("\r")[0]
-        )
-    )
+    rows = (cells for _, cells in _rows(start))
+    return len(next(rows, ())) in (3, 4)
 
 
 def read(path: Path) -> LabelSet:
@@ -86,18 +85,40 @@ def read_spans(path: Path, collector: SpanCollector) -> list[Span]:
     """Each line is a class from 1, a first and a last frame, and how well it was acted."""
     rows = []
     with blame(path):
-        for number, line in enumerate(
-            load_bytes(path, _MAX_BYTES).decode("utf-8-sig").splitlines(), 1
-        ):
-            if not line.strip(",; \t"):
-                continue
-            row = _ROW.fullmatch(line.replace('"', ""))
-            if not row or not 1 <= int(row[1]) <= len(CLASSES):
+        for number, cells in _rows(load_bytes(path, _MAX_BYTES).decode("utf-8-sig")):
+            action, first, last = (_number(cell) for cell in [*cells, "", ""][:3])
+            whole = first.is_integer() and last.is_integer()
+            if not whole or len(cells) > 4 or action not in range(1, len(CLASSES) + 1):
                 raise InputError(
                     f"line {number} is not 'class,start,end,confidence' with a class from 1 to 51"
                 )
-            rows.append(RawSpan(CLASSES[int(row[1]) - 1], int(row[2]) / FPS, int(row[3]) / FPS))
-    return collector.spans(path.stem, rows)
+            rows.append(RawSpan(CLASSES[int(action) - 1], first / FPS, last / FPS))
+        return collector.spans(path.stem, rows)
+
+
+def _rows(text: str) -> Iterator[tuple[int, list[str]]]:
+    """Each line's number and cells, less empty lines and any title."""
+    lines = enumerate(
+        (line.replace('"', "").strip().rstrip(",; \t") for line in text.splitlines()), 1
+    )
+    rows = (
+        (number, re.split(r" *[,;\t] *| +", " ".join(filter(None, line.split(" ")))))
+        for number, line in lines
+        if line
+    )
+    return dropwhile(lambda row: _is_title(row[1]), rows)
+
+
+def _is_title(cells: list[str]) -> bool:
+    words = [math.isnan(_number(cell)) for cell in cells]
+    return words[0] and words.count(False) < 2
+
+
+def _number(cell: str) -> float:
+    try:
+        return float(cell)
+    except ValueError:
+        return math.nan
 
 
 def read_split(path: Path) -> dict[str, str]:

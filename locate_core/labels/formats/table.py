@@ -51,6 +51,10 @@ def dumps(labels: LabelSet) -> str:
     return text.getvalue()
 
 
+def recognises(start: str) -> bool:
+    return bool(_header(io.StringIO(start, newline="")))
+
+
 def read(path: Path) -> LabelSet:
     """A table with no column of clips is of the clip that has the file's name."""
     text = load_bytes(path).decode("utf-8-sig")
@@ -86,18 +90,27 @@ def read(path: Path) -> LabelSet:
 
 def _table(text: str) -> tuple[_Columns, list[tuple[int, dict[str, str]]]]:
     """The columns that matter, and each row's line and cells."""
-    for delimiter in ",;\t|":
-        lines = io.StringIO(text, newline="")
-        for skipped, line in enumerate(islice(lines, _ROWS_ABOVE_HEADER), 1):
-            header = next(_rows([line[:100_000]], delimiter, 0, strict=False), (0, []))[1]
-            if columns := _columns(header):
-                rows = _rows(lines, delimiter, skipped)
-                return columns, [
-                    (number, _cells(number, row, columns, len(header)))
-                    for number, row in rows
-                    if row != header and not _is_remark(row)
-                ]
-    raise InputError("has no header row that names the columns label, start and end")
+    lines = io.StringIO(text, newline="")
+    found = _header(lines)
+    if not found:
+        raise InputError("has no header row that names the columns label, start and end")
+    header, columns, delimiter, skipped = found
+    rows = (
+        (number, _cells(number, row, columns, len(header)))
+        for number, row in _rows(lines, delimiter, skipped)
+        if row != header and not (len(row) == 1 and row[0].startswith(("#", "```")))
+    )
+    return columns, [row for row in rows if not _is_trimming(row[1])]
+
+
+def _header(lines: io.StringIO) -> tuple[list[str], _Columns, str, int] | None:
+    """Its cells, their meaning, the separator, and its line, which `lines` is left just past."""
+    for number, line in enumerate(islice(lines, _ROWS_ABOVE_HEADER), 1):
+        for delimiter in ",;\t|":
+            for _, header in _rows([line[:100_000]], delimiter, 0, strict=False):
+                if columns := _columns(header):
+                    return header, columns, delimiter, number
+    return None
 
 
 def _rows(
@@ -117,8 +130,12 @@ def _rows(
         ) from error
 
 
-def _is_remark(row: list[str]) -> bool:
-    return len(row) == 1 and row[0].startswith("#")
+def _is_trimming(cells: dict[str, str]) -> bool:
+    """Whether it is a row of units or of totals, as spreadsheets have, or holds only a remark."""
+    if cells["label"]:
+        return False
+    timed = any(character.isdigit() for name in _TIMES for character in cells.get(name, ""))
+    return not timed or cells.get("clip", "").lower().rstrip("s:") in ("total", "sum")
 
 
 def _cells(line: int, row: list[str], columns: _Columns, width: int) -> dict[str, str]:

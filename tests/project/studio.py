@@ -1,0 +1,76 @@
+"""Small projects for tests, on media that is made here."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from locate_core.labels.span import Span
+from locate_core.labels.tracks import Track
+from locate_core.motion.library import find_takes
+from locate_core.motion.scan import scan
+from locate_core.project import clip_edits, importing, schema
+from locate_core.project.project import Project
+from tests.synthetic import acted, save_take
+from tests.video.clips import write_clip
+
+PROPOSED = [Span("walk", 0.0, 1.0, 0.9), Span("jump", 1.0, 2.0, 0.5), Span("sit", 2.0, 3.0, 0.2)]
+
+
+def take(path, seed=0, seconds=4.0, fps=30.0):
+    return save_take(path, acted(seed, seconds, fps)[0])
+
+
+def media(folder):
+    """Takes `a` and `b` and the video `v`, each of four seconds."""
+    take(folder / "a.npz", 1)
+    take(folder / "b.npz", 2)
+    write_clip(folder / "v.mp4", 100)
+    return folder
+
+
+def project_of(path, *paths, author="ana", read=True):
+    project = Project(path, create=True)
+    project.author = author
+    clip_edits.add(project, find_takes(paths, videos=True))
+    if read:
+        read_all(project)
+    return project
+
+
+def read_all(project):
+    due = [clip for clip in project.clips() if clip.needs_reading()]
+    project.store_scans({clip.id: scan(clip.path, clip.options)[0] for clip in due})
+    return [clip.key for clip in due]
+
+
+def propose(project, clip_id, spans=PROPOSED, model="m1"):
+    clip = project.clip(clip_id)
+    found = replace(scan(clip.path, clip.options)[0], model=model, spans=spans)
+    project.store_scans({clip_id: found})
+    return project.proposals(clip_id)
+
+
+def walker(x, start=0, end=50, score=1.0):
+    boxes = {f: (x + f / 2, 10.0, x + 20 + f / 2, 60.0) for f in range(start, end)}
+    return Track.from_boxes(boxes, score)
+
+
+def propose_tubes(project, clip_id, *tracks, model="t1"):
+    clip = project.clip(clip_id)
+    found = [(track, np.full(4, index, np.float32)) for index, track in enumerate(tracks)]
+    project.store_tubes(clip_id, scan(clip.path, clip.options)[0], model, found)
+    return project.tubes(clip_id)
+
+
+def bring(project, path, *, done=False, **options):
+    preview = importing.preview(project, path, **options)
+    return preview, importing.apply(project, preview, done=done)
+
+
+def said(project, clip_id):
+    names = {action.id: action.name for action in project.classes()}
+    return [(names[a.class_id], a.start_s, a.end_s) for a in project.labels(clip_id)]
+
+
+def work(project):
+    return {table: project.database.rows(table) for table in schema.WORK}
