@@ -1,15 +1,17 @@
 """Bake resources/mannequin.npz, the built-in body, from Anny's CC0 mesh and game rig.
 
-    pip install anny && python scripts/bake_mannequin.py
+    pip install anny fast-simplification && python scripts/bake_mannequin.py
 
 The result has SMPL-H's 52 joints and stands in its T-pose, so AMASS poses drive it as they are.
 No SMPL file is read.
 """
 
 import anny
+import fast_simplification
 import numpy as np
 import trimesh
-from scipy.spatial import ConvexHull
+from numpy.polynomial.chebyshev import chebvander2d
+from scipy.spatial import ConvexHull, KDTree
 from scipy.spatial.transform import Rotation
 
 from locate_core.arrays import Floats, Ints
@@ -17,6 +19,7 @@ from locate_core.motion.geometry import frame_from, swing
 from locate_core.motion.skeleton import MANNEQUIN
 
 HEIGHT_M = 1.72
+COARSE_FACES = 2400
 PELVIS = np.array([0, -0.23, 0.02])  # AMASS's `trans` moves a point in the chest
 FINGERS = {"index": 0.05, "middle": -0.1, "pinky": -0.5, "ring": -0.2, "thumb": None}  # their splay
 BONES = [
@@ -79,7 +82,9 @@ def smooth(mesh: trimesh.Trimesh, joints: Floats, weights: Floats) -> Floats:
     relax(share("pelvis", "spine_01", "spine_02", "spine_03"), 20, fair=True)
     edges = mesh.edges_unique[np.argsort(mesh.edges_unique_length), 0]
     on_chest = (share("spine_03") > 0.5) & (vertices[:, 0] > 0.04)
-    relax(around(vertices[edges[on_chest[edges]][0]], 0.04), 150)  # where the mesh is finest
+    on_belly = (share("pelvis", "spine_01") > 0.5) & (vertices[:, 1] > joints[0, 1])
+    for part in (on_chest, on_belly):  # Unfold the mesh where it is finest, for `plain_front`.
+        relax(around(vertices[edges[part[edges]][0]], 0.03), 150)
     relax(around(joints[0] + [0, -0.05, -0.08], 0.07), 30)
     relax(around(joints[0] + [0, -0.07, 0.07], 0.06), 10)
     relax(share("ball_l", "ball_r"), 8)
@@ -137,6 +142,27 @@ def repose(vertices: Floats, weights: Floats, turns: Floats, shifts: Floats) -> 
     return Rotation.from_quat(real).apply(vertices) + 2 * shift
 
 
+def plain_front(vertices: Floats) -> Floats:
+    """Lay chest and belly onto the smooth sheet that fits them best. `vertices` are in metres."""
+    x, y, z = vertices.T
+    outwards = np.maximum(np.abs(x) / 0.155, np.abs(y - 0.02) / 0.27)
+    front = (outwards < 1) & (z > 0.04)
+    terms = chebvander2d((x[front] / 0.155) ** 2 * 2 - 1, (y[front] - 0.02) / 0.27, [2, 6])
+    sparse = KDTree(vertices[front]).query(vertices[front], 8)[0].mean(1)  # each area counts alike
+    sheet = terms @ np.linalg.lstsq(terms * sparse[:, None], z[front] * sparse)[0]
+    share = np.clip((1 - outwards[front]) / 0.25, 0, 1) * np.clip((z[front] - 0.04) / 0.03, 0, 1)
+    plain = vertices.copy()
+    plain[front, 2] += (sheet - z[front]) * share**2 * (3 - 2 * share)
+    return plain
+
+
+def simplify(vertices: Floats, faces: Ints) -> Ints:
+    """Fewer faces on the nearest of the same vertices, so they need no weights of their own."""
+    points, coarse = fast_simplification.simplify(vertices, faces, target_count=COARSE_FACES)
+    coarse = KDTree(vertices).query(points)[1][coarse]
+    return coarse[(coarse != np.roll(coarse, 1, axis=1)).all(1)]
+
+
 def main() -> None:
     mesh, joints, tips, parents, weights = load()
     weights[weights < np.sort(weights)[:, -4:-3]] = 0  # four bones a vertex, as engines expect
@@ -145,11 +171,13 @@ def main() -> None:
     shifts = places - np.einsum("jab,jb->ja", turns, joints)
     vertices = repose(smooth(mesh, joints, weights), weights, turns, shifts)
     scale = HEIGHT_M / np.ptp(vertices[:, 1])
+    vertices = plain_front((vertices - places[0]) * scale + PELVIS)
     np.savez_compressed(
         MANNEQUIN,
-        vertices=((vertices - places[0]) * scale + PELVIS).astype(np.float32),
+        vertices=vertices.astype(np.float32),
         joints=((places - places[0]) * scale + PELVIS).astype(np.float32),
         faces=mesh.faces.astype(np.uint16),
+        coarse_faces=simplify(vertices, np.array(mesh.faces)).astype(np.uint16),
         weights=weights.astype(np.float32),
         parents=parents,
     )

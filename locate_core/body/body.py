@@ -38,6 +38,12 @@ class Body:
     def scaled(self, factor: float) -> "Body":
         return replace(self, vertices=self.vertices * factor, joints=self.joints * factor)
 
+    def simplified(self, faces: Ints) -> "Body":
+        """With only `faces`, which join some of its vertices."""
+        kept, renumbered = np.unique(faces, return_inverse=True)
+        faces = renumbered.reshape(-1, 3)
+        return Body(self.vertices[kept], faces, self.joints, self.parents, self.weights[kept])
+
     def skin(self, rotations: Floats, pelvis: Floats) -> Pose:
         """`rotations` [J, 3, 3] are each relative to the joint's parent."""
         offsets = offsets_of(self.joints, self.parents)
@@ -59,4 +65,11 @@ class Body:
 def mannequin() -> Body:
     """The built-in body, which needs no licence. SMPL's betas do not apply to it."""
     with np.load(MANNEQUIN) as baked:
-        return Body(**baked)
+        return Body(**{key: baked[key] for key in baked if key != "coarse_faces"})
+
+
+@cache
+def coarse_faces() -> Ints:
+    """A few thousand faces on the mannequin's own vertices, for small pictures."""
+    with np.load(MANNEQUIN) as baked:
+        return baked["coarse_faces"]

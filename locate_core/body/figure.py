@@ -30,11 +30,18 @@ class Figure:
         )
 
 
+def body_for(motion: Motion) -> Body:
+    """The mannequin, at the size of the take's legs."""
+    if motion.smpl:
+        return mannequin()
+    return mannequin().scaled(leg_length(motion.joints) / leg_length(mannequin().joints[None]))
+
+
 def figure_for(motion: Motion, licensed: Body | None = None) -> Figure:
     """On the mannequin, or on the `licensed` body shaped for this take's SMPL poses."""
     if motion.smpl:
         return _from_poses(motion.smpl, licensed or mannequin())
-    body = mannequin().scaled(leg_length(motion.joints) / leg_length(mannequin().joints[None]))
+    body = body_for(motion)
     rotations = solve_rotations(motion, body.joints)
     above_hips = rotate(rotations[:, 0], body.joints[0] - body.joints[HIPS].mean(0))
     curl = np.zeros((2, 15, 3), np.float32)

@@ -12,6 +12,7 @@ from locate_core.arrays import Floats, Ints
 from locate_core.body.body import Body
 from locate_core.body.pickles import read_arrays
 from locate_core.errors import InputError, blame
+from locate_core.motion.gaps import is_whole
 from locate_core.motion.motion import SmplPoses
 
 _KEYS = ("v_template", "f", "shapedirs", "posedirs", "J_regressor", "weights", "kintree_table")
@@ -101,41 +102,35 @@ def _load(path: Path, _version: int) -> _Model:
             arrays = read_arrays(path, _KEYS)
         else:
             with open_archive(path) as archive:
-                arrays = [archive.numbers(key.lower()) for key in _KEYS]
-        template, faces, shapes, correctives, regressor, weights, tree = arrays
-        vertices, joints = weights.shape if weights.ndim == 2 else (0, 0)
-        expected = [
-            (vertices, 3),
-            (3,),
-            (vertices, 3),
-            (vertices, 3, 9 * joints - 9),
-            (joints, vertices),
-            (2, joints),
-        ]
-        found = [
-            template.shape,
-            faces.shape[1:],
-            shapes.shape[:-1],
-            correctives.shape,
-            regressor.shape,
-            tree.shape,
-        ]
-        if (
-            joints not in _FAMILIES
-            or found != expected
-            or not 0 <= faces.min() <= faces.max() < vertices
-        ):
-            raise InputError("its arrays do not have the shapes of an SMPL, SMPL-H or SMPL-X body")
-        parents = np.r_[-1, tree[0, 1:].astype(int)]
-        if (parents >= np.arange(joints)).any():
-            raise InputError("its 'kintree_table' is not a skeleton")
-        shapes = shapes[..., :_SHAPE_DIRECTIONS]
-        return _Model(
-            template,
-            faces.astype(int),
-            shapes,
-            correctives.reshape(vertices * 3, -1),
-            regressor,
-            weights,
-            parents,
-        )
+                arrays = [archive.numbers(key) for key in _KEYS]
+        return _model(*arrays)
+
+
+def _model(
+    template: Floats,
+    faces: Floats,
+    shapes: Floats,
+    correctives: Floats,
+    regressor: Floats,
+    weights: Floats,
+    tree: Floats,
+) -> _Model:
+    vertices, joints = weights.shape if weights.ndim == 2 else (0, 0)
+    fits = (
+        joints in _FAMILIES
+        and template.shape == shapes.shape[:-1] == (vertices, 3)
+        and correctives.shape == (vertices, 3, 9 * joints - 9)
+        and (regressor.shape, tree.shape, faces.shape[1:])
+        == ((joints, vertices), (2, joints), (3,))
+        and len(faces)
+        and 0 <= faces.min() <= faces.max() < vertices
+    )
+    if not fits:
+        raise InputError("its arrays do not have the shapes of an SMPL, SMPL-H or SMPL-X body")
+    if not ((tree[0, 1:] >= 0) & (tree[0, 1:] < np.arange(1, joints))).all():
+        raise InputError("its 'kintree_table' is not a skeleton")
+    if not all(map(is_whole, (template, shapes, correctives, regressor, weights))):
+        raise InputError("has values that are not finite numbers")
+    parents = np.r_[-1, tree[0, 1:].astype(int)]
+    shapes, correctives = shapes[..., :_SHAPE_DIRECTIONS], correctives.reshape(vertices * 3, -1)
+    return _Model(template, faces.astype(int), shapes, correctives, regressor, weights, parents)

@@ -1,5 +1,6 @@
 """Getting the arrays out of SMPL's pickles without running anything that they name."""
 
+import math
 import pickle
 from collections.abc import Sequence
 from pathlib import Path
@@ -8,8 +9,12 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csc_matrix, csr_matrix
 
+from locate_core.archive import as_numbers
 from locate_core.arrays import Floats
 from locate_core.errors import InputError
+
+MAX_PICKLE_BYTES = 2**30  # SMPL-X's is half of that
+_MAX_SPARSE_ENTRIES = 10_000_000
 
 
 class _Inert:
@@ -55,6 +60,10 @@ class _Columns(_Inert):
     def numbers(self) -> Any:
         parts = tuple(self.state[key].numbers() for key in ("data", "indices", "indptr"))
         matrix = self.layout(parts, self.state.get("_shape") or self.state["shape"])
+        if math.prod(matrix.shape) > _MAX_SPARSE_ENTRIES:
+            raise InputError(
+                f"has a sparse matrix past the limit of {_MAX_SPARSE_ENTRIES:,} entries"
+            )
         matrix.check_format()
         return matrix.toarray()
 
@@ -85,20 +94,28 @@ _STAND_INS: dict[tuple[str, str], Any] = {
 }
 
 
-class _Unpickler(pickle.Unpickler):
+class _Unpickler(pickle._Unpickler):
+    """The one in Python: the one in C lets five bytes ask for a 32 GB memo."""
+
     def find_class(self, module: str, name: str) -> Any:
         stand_in = _STAND_INS.get((module.partition(".")[0], name))
         if stand_in is None:
-            raise InputError(f"refers to {module}.{name}, which no SMPL body does; it was not run")
+            raise InputError(
+                f"refers to {f'{module}.{name}'[:80]}, which no SMPL body does; it was not run"
+            )
         return stand_in
 
 
 def read_arrays(path: Path, keys: Sequence[str]) -> list[Floats]:
+    if path.stat().st_size > MAX_PICKLE_BYTES:
+        raise InputError(f"is larger than the limit of {MAX_PICKLE_BYTES >> 20} MB")
     with path.open("rb") as stream:
         try:
             content = _Unpickler(stream, encoding="latin1").load()
-            return [content[key].numbers().astype(np.float32) for key in keys]
+            return [as_numbers(content[key].numbers(), f"'{key}'").copy() for key in keys]
         except InputError:
             raise
         except Exception as error:  # Damaged pickles raise almost anything.
-            raise InputError(f"not an SMPL body file ({type(error).__name__}: {error})") from error
+            raise InputError(
+                f"not an SMPL body file ({type(error).__name__}: {str(error)[:80]})"
+            ) from error

@@ -1,5 +1,6 @@
 """The options that say how motion files are to be read."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated
 
@@ -26,6 +27,6 @@ def read_options(
     return ReadOptions(source_fps, up, person, tuple(map(RigMapping.load, mappings or ())))
 
 
-def voice_doubts(path: Path, doubts: tuple[str, ...]) -> None:
+def voice_doubts(path: Path, doubts: Iterable[str]) -> None:
     for doubt in doubts:
         say(f"{path}: warning: {doubt}")

@@ -21,6 +21,10 @@ TO_Y_UP: dict[Axis, Floats] = {
     "-x": np.array([[0, 1, 0], [-1, 0, 0], [0, 0, 1]], np.float32),
 }
 _UPS = np.array([rotation[1] for rotation in TO_Y_UP.values()])
+_CHEST, _HIPS, _FEET = (
+    np.eye(len(J), dtype=np.float32)[group].mean(0) for group in (SHOULDERS, HIPS, FEET)
+)
+_TRUNK_AND_LEGS = np.array([_CHEST - _HIPS, _HIPS - _FEET])
 UNITS_M = {
     "metres": 1.0,
     "centimetres": 0.01,
@@ -65,6 +69,12 @@ def metres_per_unit(joints: Floats, stated: float | None = None) -> tuple[float,
     return _LEG_M / leg, ("no usual unit gives it a human size, so it was scaled to an adult's",)
 
 
+def unit_doubts(joints: Floats, chosen: float) -> tuple[str, ...]:
+    leg_m = leg_length(joints) * chosen
+    is_human = _ANY_LEG_M[0] < leg_m < _ANY_LEG_M[1]
+    return () if is_human else (f"the chosen unit makes its legs {leg_m:.3g} m long",)
+
+
 def up_axis(joints: Floats, usual: Axis) -> Axis:
     """The format's `usual` axis, unless the body plainly stands along another.
 
@@ -72,10 +82,11 @@ def up_axis(joints: Floats, usual: Axis) -> Axis:
     body's lowest point is at zero.
     """
     joints = sample(joints)
-    chest, hips, feet = (joints[:, group].mean(1) for group in (SHOULDERS, HIPS, FEET))
-    along = ((unit(chest - hips) + unit(hips - feet)) @ _UPS.T).mean(0) / 2
-    lowest_m = (_UPS @ joints.swapaxes(1, 2)).min(2)
-    gap_m = np.maximum(lowest_m, -2 * lowest_m).mean(0)  # one may lie on a bed, but not in a floor
+    along = unit(_TRUNK_AND_LEGS @ joints).sum((0, 1)) @ _UPS.T / (2 * len(joints))
+    heights_m = _UPS @ joints.swapaxes(1, 2)  # [T, axes, joints]
+    lowest_m, pelvis_m = heights_m.min(2), heights_m[..., J.PELVIS]
+    # One may lie on a bed, but not inside the floor; and flesh keeps the pelvis off it.
+    gap_m = np.maximum.reduce([0.7 * lowest_m, -2 * lowest_m, 3 * (0.1 - pelvis_m)]).mean(0)
     grounded = np.exp(-((gap_m / 0.2) ** 2))
     is_usual = np.array([axis == usual for axis in TO_Y_UP])
     return list(TO_Y_UP)[np.argmax(along + grounded + 0.3 * is_usual * (1 + grounded))]

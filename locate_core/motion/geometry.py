@@ -27,16 +27,14 @@ def orthonormal(matrices: Floats) -> Floats:
 
 
 def rotation_matrices(rotvecs: Floats) -> Floats:
-    """Axis-angle [..., 3] to [..., 3, 3], by Rodrigues' formula.
+    """Axis-angle [..., 3] to [..., 3, 3].
 
     SciPy does this too, but importing it would add a third to the time to the first frame.
     """
-    angle = length(rotvecs)[..., None, None]
-    x, y, z = np.moveaxis(unit(rotvecs), -1, 0)
-    zero = np.zeros_like(x)
-    cross = np.stack([zero, -z, y, z, zero, -x, -y, x, zero], -1).reshape(*x.shape, 3, 3)
-    identity = np.eye(3, dtype=rotvecs.dtype)
-    return identity + np.sin(angle) * cross + (1 - np.cos(angle)) * (cross @ cross)
+    axes = np.moveaxis(rotvecs, -1, 0).copy()
+    angle = np.sqrt((axes * axes).sum(0)) + 1e-12
+    x, y, z = axes * (np.sin(angle / 2) / angle)
+    return _matrices(x, y, z, np.cos(angle / 2))
 
 
 def quaternions(rotations: Floats) -> Floats:
@@ -54,7 +52,10 @@ def quaternions(rotations: Floats) -> Floats:
 
 
 def quaternion_matrices(xyzw: Floats) -> Floats:
-    x, y, z, w = np.moveaxis(unit(xyzw), -1, 0)
+    return _matrices(*np.moveaxis(unit(xyzw), -1, 0))
+
+
+def _matrices(x: Floats, y: Floats, z: Floats, w: Floats) -> Floats:
     rows = [
         [0.5 - y * y - z * z, x * y - z * w, x * z + y * w],
         [x * y + z * w, 0.5 - x * x - z * z, y * z - x * w],

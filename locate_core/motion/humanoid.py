@@ -28,7 +28,7 @@ _ADVICE = "Only people can be shown; if this is one, map its joints by hand"
 
 @dataclass(frozen=True)
 class Humanoid:
-    nodes: dict[J, int]  # the node at each of KEY_JOINTS; the ankle stands in for missing toes
+    nodes: dict[J, int]  # for KEY_JOINTS at least; the ankle stands in for missing toes
     doubts: tuple[str, ...] = ()
 
 
@@ -54,6 +54,8 @@ class _Pairs:
 
 
 def find_humanoid(rig: Rig) -> Humanoid:
+    if all(joint.name.lower() in rig.labels for joint in J):  # SMPL's own, as in our exports
+        return Humanoid(*_left_first(rig, {j: rig.labels.index(j.name.lower()) for j in J}))
     with np.errstate(divide="ignore", invalid="ignore"):
         limbs = _limbs(rig)
         legs, arms = _pairs(rig, *limbs, _LEG), _pairs(rig, *limbs, _ARM)
@@ -157,12 +159,14 @@ def _whole_body(rig: Rig, legs: Ints, arms: Ints) -> dict[J, int]:
     if (np.diff(at[:, legs[:, 0]], axis=1) * np.diff(at[:, arms[:, 0]], axis=1)).sum() < 0:
         arms = arms[::-1]
     head = _head(rig, hips, legs, arms)
-    trunk = rig.between(min(rig.between(*legs[:, 0])), head)[:-1]
+    fork = min(rig.between(*legs[:, 0]))  # Biped's legs hang from its spine, above the pelvis
+    spine = rig.between(fork, head)[:-1] or [fork]
+    trunk = spine + np.flatnonzero(rig.lineage[fork]).tolist()
     shares = length(at[:, trunk] - hips[:, None]).mean(0) / length(at[:, head] - hips).mean()
-    nodes = {J.HEAD: head, J.PELVIS: trunk[shares.argmin()]} if trunk else {}
-    if not trunk or (neck := trunk[np.abs(shares - 0.87).argmin()]) == nodes[J.PELVIS]:
+    pelvis, neck = trunk[shares.argmin()], trunk[np.abs(shares[: len(spine)] - 0.87).argmin()]
+    if pelvis == neck:
         raise UnmappedRigError(f"its skeleton has limbs, but no spine between them. {_ADVICE}")
-    nodes[J.NECK] = neck
+    nodes = {J.PELVIS: pelvis, J.NECK: neck, J.HEAD: head}
     for side in (0, 1):
         found = [*legs[side].tolist(), _toes(rig, legs[side]), *arms[side].tolist()]
         nodes |= zip((*LEGS[side], *ARMS[side]), found, strict=True)
@@ -177,8 +181,10 @@ def _head(rig: Rig, hips: Floats, legs: Ints, arms: Ints) -> int:
     rays = (at - shoulders[:, None]) / length(trunk)[..., None]
     across = unit(np.diff(at[:, arms[:, 0]], axis=1))
     rise = (rays * unit(trunk)).sum(-1).mean(0)
-    cost = np.abs(length(rays).mean(0) - 0.34) + np.abs((rays * across).sum(-1)).mean(0)
-    cost += 0.5 * (length(rays).mean(0) - rise) + 0.15 * np.array([not name for name in rig.names])
+    reach = length(rays).mean(0)  # in trunks; rigs put the head at 0.26 to 0.55, the neck below 0.3
+    cost = np.abs(reach - 0.47) + 3 * np.abs((rays * across).sum(-1)).mean(0) + (reach - rise)
+    is_leaf = ~np.isin(range(len(rig.names)), rig.parents)
+    cost += 0.07 * is_leaf + 0.15 * np.array([not name for name in rig.names])
     cost -= 0.5 * np.array(matches(rig.names, "head|skull")[0])
     free = ~rig.lineage[:, tops].any(1) & ~rig.lineage[tops].any(0) & (rise > 0.03) & (cost < 1)
     if not free.any():
@@ -191,7 +197,9 @@ def _toes(rig: Rig, leg: Ints) -> int:
     below = np.flatnonzero(rig.lineage[:, leg[2]])
     shares = length(rig.sample[:, below] - ankle[:, None]).mean(0) / length(knee - ankle).mean()
     cost = np.abs(shares - 0.3) + np.array(matches(rig.names, "heel")[0])[below]
-    return int(below[cost.argmin()])
+    return int(
+        below[cost.argmin()] if cost.min() < 0.7 and shares[cost.argmin()] > 0.12 else leg[2]
+    )
 
 
 def _left_first(rig: Rig, nodes: dict[J, int]) -> tuple[dict[J, int], tuple[str, ...]]:

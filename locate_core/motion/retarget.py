@@ -6,7 +6,14 @@ from dataclasses import replace
 import numpy as np
 
 from locate_core.arrays import Floats
-from locate_core.motion.conventions import TO_Y_UP, Axis, metres_per_unit, sample, up_axis
+from locate_core.motion.conventions import (
+    TO_Y_UP,
+    Axis,
+    metres_per_unit,
+    sample,
+    unit_doubts,
+    up_axis,
+)
 from locate_core.motion.cuts import find_cuts
 from locate_core.motion.gaps import gap_doubts
 from locate_core.motion.geometry import frame_from, length, orthonormal, rotate, swing, unit
@@ -72,9 +79,10 @@ def retarget(rig: Rig, up: Axis | None = None, mapping: RigMapping | None = None
             joints[:, foot] = _missing_toes(joints, LEGS[side], turns[:, 3 + side])
     extremities = _extremities(joints, turns[:, :3], rest_turns, rest)
 
-    scale, size_doubts = metres_per_unit(joints, rig.metres_per_unit)
     if mapping and mapping.metres_per_unit:
-        scale, size_doubts = mapping.metres_per_unit, ()
+        scale, size_doubts = mapping.metres_per_unit, unit_doubts(joints, mapping.metres_per_unit)
+    else:
+        scale, size_doubts = metres_per_unit(joints, rig.metres_per_unit)
     joints *= scale
     if 1 in find_cuts(joints[:8]):  # Some exporters put a calibration pose before the take.
         joints[0] = joints[1]
@@ -111,6 +119,8 @@ def _blend(rig: Rig, nodes: dict[J, int]) -> Floats:
     """[22, N]: each of SMPL's joints as a mix of the rig's nodes."""
     blend = np.zeros((JOINT_COUNT, len(rig.names)), np.float32)
     blend[list(nodes), list(nodes.values())] = 1
+    if len(nodes) == JOINT_COUNT:
+        return blend
     ends = [nodes[J.PELVIS], nodes[J.NECK]]
     spine = np.array(rig.between(*ends))
     detours = length(rig.sample[:, spine, None] - rig.sample[:, None, ends]).mean(0).sum(1)
@@ -140,7 +150,10 @@ def _extremities(joints: Floats, turns: Floats, rest_turns: Floats, rest: Floats
     None if the rig's rest pose is no guide, as when all its bones lie along one axis.
     """
     at = dict(zip(KEY_JOINTS, rest, strict=True))
+    upwards = unit(np.diff([at[j] for j in (J.LEFT_ANKLE, J.LEFT_HIP, J.NECK, J.HEAD)], axis=0))
     facing = frame_from(at[J.LEFT_HIP] - at[J.RIGHT_HIP], at[J.NECK] - at[J.PELVIS])
+    if not (upwards @ facing[:, 1] > 0.7).all():
+        return None
     forearms = np.array([at[wrist] - at[elbow] for _, elbow, wrist in ARMS])
     to_rest = np.concatenate([facing[None], facing @ swing(_ARM_RESTS, forearms @ facing)])
     own = rest_turns[[KEY_JOINTS.index(joint) for joint in _TURNED[:3]]].swapaxes(1, 2) @ to_rest

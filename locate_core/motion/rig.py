@@ -31,6 +31,7 @@ class Rig:
     metres_per_unit: float | None = None  # likewise
     gaps: Gaps = ()
     doubts: tuple[str, ...] = ()
+    kept: Ints | None = None  # which of the file's nodes these are, if not all
 
     @cached_property
     def labels(self) -> list[str]:
@@ -87,6 +88,7 @@ class Rig:
             rest_turns=self.rest_turns[kept],
             rest_offsets=self.rest_offsets[kept],
             animate=lambda frames, nodes: self.animate(frames, kept[nodes]),
+            kept=kept,
         )
 
     def thinned(self, step: int) -> "Rig":

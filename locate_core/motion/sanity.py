@@ -18,27 +18,39 @@ _FROM, _TO = np.transpose(
     ]
 )
 _LIMB_BONES = [0, 1, 2, 3, 6, 7, 8, 9]
+_BONES = np.eye(len(J), dtype=np.float32)[_TO] - np.eye(len(J), dtype=np.float32)[_FROM]
+STRETCHED = "its limbs stretch or differ in length, so the joints may be in the wrong order"
 
 
 def handedness(joints: Floats) -> float:
     """Above 0 if knees bend backwards and toes point forwards, as they do when left is left."""
-    bones = unit(joints[:, _TO] - joints[:, _FROM])
-    hinges = np.cross(bones[:, 2:4], 0.5 * bones[:, 4:6] + bones[:, 0:2])
-    return -float(np.einsum("tsi,ti->", hinges, bones[:, 10])) / (2 * len(joints))
+    return _handedness(unit(_BONES @ joints))
+
+
+def _handedness(directions: Floats) -> float:
+    shins, bends = directions[:, 2:4], directions[:, 0:2] + 0.5 * directions[:, 4:6]
+    hinges = shins.swapaxes(1, 2) @ bends  # its skew part is the sum of their cross products
+    across = directions[:, 10]
+    return float(
+        ((hinges[:, [2, 0, 1], [1, 2, 0]] - hinges[:, [1, 2, 0], [2, 0, 1]]) * across).sum()
+    ) / (2 * len(across))
 
 
 def body_doubts(joints: Floats) -> tuple[str, ...]:
     """`joints` [T, 22, 3] are in metres, with Y up."""
-    joints = sample(joints, 24)
-    bones = joints[:, _TO] - joints[:, _FROM]
+    bones = _BONES @ sample(joints, 24)
     sizes = length(bones) + 1e-9
     limbs = sizes[:, _LIMB_BONES]
     usual = limbs.sum(0) / len(limbs)
-    if np.abs(limbs / usual - 1).mean() > 0.15 or usual.max() > 5 * usual.min():
-        return ("its limbs stretch or differ in length, so the joints may be in the wrong order",)
-    doubts = []
-    if handedness(joints) < -0.1:
+    sides = usual[::2] / usual[1::2]
+    if (
+        np.abs(limbs / usual - 1).sum() > 0.15 * limbs.size
+        or not 0.7 < sides.min() <= sides.max() < 1.4
+    ):
+        return (STRETCHED,)
+    directions, doubts = bones / sizes[..., None], []
+    if _handedness(directions) < -0.1:
         doubts.append("its knees bend forwards, so the file may be mirrored")
-    if (bones[:, 11, 1] / sizes[:, 11]).max() < 0.5:
+    if directions[:, 11, 1].max() < 0.5:
         doubts.append("the body is never upright, so the up axis may be wrong")
     return tuple(doubts)

@@ -13,6 +13,7 @@ from locate_core.motion.gaps import bridge, lost_in
 from locate_core.motion.geometry import rotate, rotation_matrices
 from locate_core.motion.limits import check_size
 from locate_core.motion.motion import Motion
+from locate_core.motion.sanity import STRETCHED
 from locate_core.motion.skeleton import JOINT_COUNT
 
 FPS = 20.0
@@ -38,7 +39,12 @@ def read(path: Path, options: ReadOptions) -> list[Motion]:
         )
     check_size(shape[0])
     joints = values.reshape(shape) if len(shape) == 3 else _positions(values.reshape(shape))
-    return [from_positions(joints, options.fps or FPS, options.up)]
+    motion = from_positions(joints, options.fps or FPS, options.up)
+    if len(shape) == 2 and STRETCHED in motion.doubts:
+        raise InputError(
+            "its features make no body; if normalised, multiply by Std.npy and add Mean.npy"
+        )
+    return [motion]
 
 
 def _take_shape(shape: tuple[int, ...]) -> tuple[int, ...] | None:
@@ -55,11 +61,6 @@ def _positions(features: Floats) -> Floats:
     """
     lost = lost_in(features[:, :67])
     features = bridge(features[:, :67], lost)
-    if (
-        features[:, 3].mean() < -0.05
-        or np.abs(features[:, [5, 8]] - features[:, 3:4]).mean() > 0.25
-    ):
-        raise InputError("its features are normalised; multiply by Std.npy and add Mean.npy first")
     heading = -2 * np.r_[0, features[:-1, 0]].cumsum()
     turns = rotation_matrices(heading[:, None] * [0, 1, 0])
     steps, local = np.zeros((len(features), 3)), np.zeros((len(features), JOINT_COUNT, 3))
