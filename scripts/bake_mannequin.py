@@ -165,7 +165,7 @@ def simplify(vertices: Floats, faces: Ints) -> Ints:
 
 def main() -> None:
     mesh, joints, tips, parents, weights = load()
-    weights[weights < np.sort(weights)[:, -4:-3]] = 0  # four bones a vertex, as engines expect
+    np.put_along_axis(weights, weights.argsort(1)[:, :-4], 0, 1)  # engines take four bones a vertex
     weights /= weights.sum(1, keepdims=True)
     turns, places = t_pose(joints, tips, parents)
     shifts = places - np.einsum("jab,jb->ja", turns, joints)

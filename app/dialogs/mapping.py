@@ -1,6 +1,6 @@
 """Putting right how a rig is read, once for all its files."""
 
-from contextlib import suppress
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import get_args
@@ -16,11 +16,9 @@ from PySide6.QtWidgets import (
     QFileDialog,
     QGridLayout,
     QHBoxLayout,
-    QLabel,
     QWidget,
 )
 
-from app.dialogs.messages import show_error
 from app.theme import ACCENT, DEEP, MUTED, TEXT, WARNING
 from app.widgets import column, text_label
 from locate_core.arrays import Floats
@@ -57,8 +55,9 @@ class MappingDialog(QDialog):
         self._shot: Shot | None = None
         self._frame, self._asking = 0, J.PELVIS
 
-        self.skeleton, self.preview = SkeletonPane(rig), QLabel()
+        self.skeleton, self.preview = SkeletonPane(rig), text_label(style="hint")
         self.preview.setFixedSize(*_PANE)
+        self.preview.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.skeleton.clicked.connect(self._clicked)
         self.joints = {joint: self._joint_box(joint) for joint in KEY_JOINTS}
         self.up = self._box({_AUTOMATIC: None} | {a.upper(): a for a in get_args(Axis)})
@@ -108,10 +107,11 @@ class MappingDialog(QDialog):
         panes.setContentsMargins(0, 0, 0, 0)
         panes.addWidget(self.skeleton)
         panes.addWidget(self.preview)
+        panes.addSpacing(8)
         panes.addLayout(grid)
-        rows: list[tuple[str, list[QWidget]]] = [
+        rows: list[tuple[str, Sequence[QWidget]]] = [
             *[(_title(joint), [self.joints[joint]]) for joint in (J.HEAD, J.NECK, J.PELVIS)],
-            ("", [text_label("Left", "hint"), text_label("Right", "hint")]),
+            ("", [text_label("Left (blue)", "hint"), text_label("Right (orange)", "hint")]),
             *[
                 (_title(left).removeprefix("left "), [self.joints[left], self.joints[right]])
                 for left, right in zip((*ARMS[0], *LEGS[0]), (*ARMS[1], *LEGS[1]), strict=True)
@@ -125,10 +125,14 @@ class MappingDialog(QDialog):
         column(self, self.prompt, middle, self.verdict, self.buttons, margin=14)
 
     def _start_from(self, saved: RigMapping | None, up: Axis | None) -> None:
-        with suppress(UnmappedRigError), reading(self._path):
-            nodes = humanoid_of(self._rig, saved).nodes
+        try:
+            with reading(self._path):
+                found = humanoid_of(self._rig, saved)
+            doubts = found.doubts
             for joint, box in self.joints.items():
-                box.setCurrentIndex(nodes[joint])
+                box.setCurrentIndex(found.nodes[joint])
+        except UnmappedRigError as error:
+            doubts = (error.cause,)
         self.up.setCurrentIndex(max(self.up.findData(up or (saved and saved.up)), 0))
         if saved and saved.metres_per_unit:
             if self.units.findData(saved.metres_per_unit) < 0:
@@ -136,6 +140,7 @@ class MappingDialog(QDialog):
             self.units.setCurrentIndex(self.units.findData(saved.metres_per_unit))
         self.mirrored.setChecked(bool(saved and saved.mirrored))
         self._refresh()
+        self.verdict.setText(f"{_sentences(doubts)} {self.verdict.text()}".strip())
 
     def _clicked(self, node: int) -> None:
         focused = [joint for joint, box in self.joints.items() if box.hasFocus()]
@@ -162,7 +167,8 @@ class MappingDialog(QDialog):
     def _refresh(self) -> None:
         nodes = {joint: box.currentIndex() for joint, box in self.joints.items()}
         self.skeleton.mark(nodes)
-        self.mapping, self._shot, problems = None, None, ()
+        self.mapping, self._shot = None, None
+        problems: tuple[str, ...] = ()
         self._asking = next((joint for joint, node in nodes.items() if node < 0), self._asking)
         if nodes[self._asking] < 0:
             prompt = (
@@ -174,7 +180,7 @@ class MappingDialog(QDialog):
         self.prompt.setText(
             f"{prompt} With no toes, give the ankles. This applies to every take on this rig."
         )
-        self.verdict.setText(" ".join(f"{text[0].upper()}{text[1:]}." for text in problems))
+        self.verdict.setText(_sentences(problems))
         for button in (self.buttons.button(_Button.Ok), self.save_button):
             button.setEnabled(self.mapping is not None)
         self._play()
@@ -194,7 +200,7 @@ class MappingDialog(QDialog):
     def _play(self) -> None:
         self._frame = (self._frame + 1) % self._rig.frames
         if not self._shot:
-            self.preview.clear()
+            self.preview.setText("The body shows here\nonce all its joints are chosen.")
             return
         picture = self._shot.picture(self._frame)
         image = QImage(picture.data, *_PANE, picture.strides[0], QImage.Format.Format_RGB888)
@@ -207,11 +213,11 @@ class MappingDialog(QDialog):
             if name:
                 self.save(Path(name))
         except InputError as error:
-            show_error(self, error)
+            self.verdict.setText(str(error))
 
 
 class SkeletonPane(QWidget):
-    """The file's own skeleton, seen from its widest side. Left is blue, and right is orange."""
+    """The file's own skeleton, seen from its widest side."""
 
     clicked = Signal(int)
 
@@ -260,6 +266,10 @@ class SkeletonPane(QWidget):
                 painter.setPen(QColor(TEXT))
                 painter.drawEllipse(points[self._pointed], 8, 8)
                 painter.drawText(10, self.height() - 10, self._rig.labels[self._pointed])
+
+
+def _sentences(causes: tuple[str, ...]) -> str:
+    return " ".join(f"{cause[0].upper()}{cause[1:]}." for cause in causes)
 
 
 def _title(joint: J) -> str:

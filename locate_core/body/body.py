@@ -30,10 +30,10 @@ class Body:
 
     @cached_property
     def normals(self) -> Floats:
-        a, b, c = self.vertices[self.faces.T]
+        a, b, c = 1000 * self.vertices[self.faces.T].astype(float)  # in mm: some faces are tiny
         areas = np.cross(b - a, c - a).repeat(3, axis=0)
         sums = [np.bincount(self.faces.ravel(), axis, len(self.vertices)) for axis in areas.T]
-        return unit(np.array(sums, np.float32).T)
+        return unit(np.array(sums).T + np.array([0, 0, 1e-8])).astype(np.float32)
 
     def scaled(self, factor: float) -> "Body":
         return replace(self, vertices=self.vertices * factor, joints=self.joints * factor)

@@ -23,6 +23,7 @@ _PITCH, _DISTANCE = np.radians(11), 2.6  # the distance is in heights of what is
 _AIM = 0.46  # how far up it the camera looks
 _COARSE_HEIGHT = 320  # up to here the simplified mesh looks the same
 _TILE_M = 0.5
+_MAX_LAG_M = 0.2  # the body stays in view even across a cut
 _SKY, _FLOOR = np.array([[24, 27, 33], [60, 66, 79]], np.float32)
 _KEY, _FILL = np.array([[-0.42, 0.60, 0.68], [0.80, -0.10, 0.59]], np.float32)
 # From shade to light. Cool shade and warm light give the body its form with one value a pixel.
@@ -171,4 +172,5 @@ def _steadied(path: Floats, times_s: Floats) -> Floats:
     """The `path` [T, 3] averaged over half a second, so the camera does not bob with each step."""
     shifts_s = np.linspace(-0.25, 0.25, 7)
     places = [np.interp(times_s + shift, times_s, np.arange(len(path))) for shift in shifts_s]
-    return np.mean([interpolate(path, each) for each in places], axis=0)
+    lag = np.mean([interpolate(path, each) for each in places], axis=0) - path
+    return path + lag.clip(-_MAX_LAG_M, _MAX_LAG_M)

@@ -20,7 +20,7 @@ def is_whole(values: Floats) -> bool:
 
 def lost_in(values: Floats) -> Bools:
     """For each row of `values` [T, ...], whether anything in it is not a usable number."""
-    return ~(np.abs(values) < _LARGEST).all(axis=tuple(range(1, values.ndim)))
+    return np.logical_not((np.abs(values) < _LARGEST).all(axis=tuple(range(1, values.ndim))))
 
 
 def bridge(values: Floats, lost: Bools) -> Floats:

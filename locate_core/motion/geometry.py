@@ -4,6 +4,8 @@ import numpy as np
 
 from locate_core.arrays import Floats, Ints
 
+_NEXT, _LAST = np.array([1, 2, 0]), np.array([2, 0, 1])
+
 
 def length(vectors: Floats) -> Floats:
     """[..., 3] to [...]. Several times faster than `np.linalg.norm` on short rows."""
@@ -14,11 +16,16 @@ def unit(vectors: Floats) -> Floats:
     return vectors / np.maximum(length(vectors), 1e-9)[..., None]
 
 
+def cross(a: Floats, b: Floats) -> Floats:
+    """As `np.cross`, at a fraction of its cost a call."""
+    return a[..., _NEXT] * b[..., _LAST] - a[..., _LAST] * b[..., _NEXT]
+
+
 def frame_from(primary: Floats, secondary: Floats) -> Floats:
     """[..., 3, 3] whose columns are `primary`, `secondary` made square to it, and their cross."""
     first = unit(primary)
-    third = unit(np.cross(first, secondary))
-    return np.stack([first, np.cross(third, first), third], axis=-1)
+    third = unit(cross(first, secondary))
+    return np.stack([first, cross(third, first), third], axis=-1)
 
 
 def orthonormal(matrices: Floats) -> Floats:
@@ -79,9 +86,9 @@ def same_sign(xyzw: Floats) -> Floats:
 def swing(source: Floats, target: Floats) -> Floats:
     """The shortest rotations [..., 3, 3] that turn directions `source` into `target`."""
     source, target = unit(source), unit(target)
-    axis = np.cross(source, target)
+    axis = cross(source, target)
     angle = np.arctan2(length(axis), (source * target).sum(-1))
-    any_normal = np.cross(source, [0.6, 0.0, 0.8])  # opposite directions leave the axis open
+    any_normal = cross(source, np.array([0.6, 0, 0.8]))  # opposite directions leave the axis open
     axis = np.where(length(axis)[..., None] < 1e-6, any_normal, axis)
     return rotation_matrices(unit(axis) * angle[..., None])
 

@@ -19,7 +19,7 @@ from locate_core.motion.skeleton import ARMS, JOINT_COUNT, LEGS, MIRRORED
 from locate_core.motion.skeleton import Joint as J
 
 _STEPS = 5  # nodes along one bone: it may be split by twist joints and pivots
-_MAX_LIMBS, _MAX_PAIRS = 300, 16
+_MAX_LIMBS, _MAX_PAIRS = 120, 12
 _NAME_WEIGHT = 0.2
 _ODD, _NOT_HUMAN = 1.6, 3.0  # misfits of a whole body
 _ANIMAL = "(?<!s)wing|feather|tail|paw|(front|back|hind|fore|rear)_?leg"
@@ -95,8 +95,9 @@ def _limbs(rig: Rig) -> tuple[Ints, Floats, Floats]:
     bones = np.where(ancestors >= 0, spans.mean(0), np.nan)
     walked = bones[0][np.array(above[:-1])].cumsum(0)
     flaws = 3 * spans.std(0) / bones + 2 * (walked / bones - 1)  # a bone is rigid and straight
-    forks = np.bincount(rig.parents + 1, minlength=len(rig.parents) + 1)[1:] > 1
-    flaws[1:] += (0.05 + 0.4 * forks[ancestors[:-1]]).cumsum(0)  # and nothing branches off it
+    flaws[1:] += (0.05 + 0.4 * (rig.child_counts[ancestors[:-1]] > 1)).cumsum(
+        0
+    )  # and nothing branches off it
 
     up, down, end = (index.ravel() for index in np.indices((_STEPS, *ancestors.shape)))
     middle = ancestors[down, end]
@@ -109,20 +110,21 @@ def _limbs(rig: Rig) -> tuple[Ints, Floats, Floats]:
 
 
 def _pairs(rig: Rig, nodes: Ints, sizes: Floats, flaws: Floats, kind: _Kind) -> _Pairs:
-    size, tops = sizes.sum(1), nodes[:, 0]
-    uneven = np.abs(sizes[:, None] - sizes).sum(-1) / (size[:, None] + size) * 2
-    joined = rig.lineage[np.ix_(tops, tops)]
+    (upper, lower), size, tops = sizes.T, sizes.sum(1), nodes[:, 0]
+    uneven = 2 * (np.abs(upper[:, None] - upper) + np.abs(lower[:, None] - lower))
+    uneven /= size[:, None] + size
+    joined = rig.lineage[tops][:, tops]
     pairs = np.argwhere(np.triu((uneven < 0.2) & ~joined & ~joined.T))  # [P, 2]
 
     reach = length(rig.sample[:, tops] - rig.sample[:, nodes[:, 2]])
     bends = reach.std(0) > 1e-4 * size
     named = np.array(matches(rig.names, *kind.names))[range(3), nodes].sum(1)
-    appeal = _NAME_WEIGHT * named + 0.2 * bends + 0.1 * np.isin(nodes[:, 2], rig.parents)
+    appeal = _NAME_WEIGHT * named + 0.2 * bends + 0.1 * (rig.child_counts[nodes[:, 2]] > 0)
     appeal = (appeal + 0.5 * np.log(size) + 1e-6 * nodes.sum(1))[pairs].sum(1)
 
     width = length(rig.sample[:, tops[pairs[:, 0]]] - rig.sample[:, tops[pairs[:, 1]]]).mean(0)
     size = size[pairs].mean(1)
-    misfit = (flaws + 0.7 * _off(sizes[:, 1] / sizes[:, 0], kind.taper))[pairs].sum(1)
+    misfit = (flaws + 0.7 * _off(lower / upper, kind.taper))[pairs].sum(1)
     misfit += 3 * uneven[*pairs.T] + 0.6 * _off(width / size, kind.width)
     ranked = np.argsort(misfit - appeal)
     sockets = np.sort(tops[pairs[ranked]]) @ [len(rig.names), 1]  # only the best from each two
@@ -183,8 +185,7 @@ def _head(rig: Rig, hips: Floats, legs: Ints, arms: Ints) -> int:
     rise = (rays * unit(trunk)).sum(-1).mean(0)
     reach = length(rays).mean(0)  # in trunks; rigs put the head at 0.26 to 0.55, the neck below 0.3
     cost = np.abs(reach - 0.47) + 3 * np.abs((rays * across).sum(-1)).mean(0) + (reach - rise)
-    is_leaf = ~np.isin(range(len(rig.names)), rig.parents)
-    cost += 0.07 * is_leaf + 0.15 * np.array([not name for name in rig.names])
+    cost += 0.07 * (rig.child_counts == 0) + 0.15 * np.array([not name for name in rig.names])
     cost -= 0.5 * np.array(matches(rig.names, "head|skull")[0])
     free = ~rig.lineage[:, tops].any(1) & ~rig.lineage[tops].any(0) & (rise > 0.03) & (cost < 1)
     if not free.any():
@@ -196,7 +197,7 @@ def _toes(rig: Rig, leg: Ints) -> int:
     knee, ankle = rig.sample[:, leg[1]], rig.sample[:, leg[2]]
     below = np.flatnonzero(rig.lineage[:, leg[2]])
     shares = length(rig.sample[:, below] - ankle[:, None]).mean(0) / length(knee - ankle).mean()
-    cost = np.abs(shares - 0.3) + np.array(matches(rig.names, "heel")[0])[below]
+    cost = np.abs(shares - 0.3) + matches([rig.names[node] for node in below], "heel")[0]
     return int(
         below[cost.argmin()] if cost.min() < 0.7 and shares[cost.argmin()] > 0.12 else leg[2]
     )

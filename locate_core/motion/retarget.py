@@ -38,7 +38,7 @@ def people_in(rig: Rig, mappings: Sequence[RigMapping] = ()) -> list[Rig]:
     tops = np.flatnonzero(rig.parents < 0)
     while len(tops) == 1:
         tops = np.flatnonzero(rig.parents == tops[0])
-    leaves = np.delete(rig.lineage, rig.parents[rig.parents >= 0], axis=0)
+    leaves = rig.lineage[rig.child_counts == 0]
     tops = tops[leaves[:, tops].sum(0) >= 5][:MAX_PEOPLE]
     branches = [rig.branch(top) for top in tops] if len(tops) > 1 else []
     people = [branch for branch in branches if _is_person(branch, mappings)]

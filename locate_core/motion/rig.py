@@ -13,7 +13,7 @@ from locate_core.motion.geometry import forward_kinematics
 from locate_core.motion.mapping import rig_id
 from locate_core.motion.names import labels
 
-_SAMPLE_FRAMES = 24
+_SAMPLE_FRAMES = 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +40,10 @@ class Rig:
     @cached_property
     def id(self) -> str:
         return rig_id(self.labels)
+
+    @cached_property
+    def child_counts(self) -> Ints:
+        return np.bincount(self.parents + 1, minlength=len(self.parents) + 1)[1:]
 
     @cached_property
     def lineage(self) -> Bools:

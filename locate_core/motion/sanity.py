@@ -4,7 +4,7 @@ import numpy as np
 
 from locate_core.arrays import Floats
 from locate_core.motion.conventions import sample
-from locate_core.motion.geometry import length, unit
+from locate_core.motion.geometry import cross, length, unit
 from locate_core.motion.skeleton import ARMS, LEGS
 from locate_core.motion.skeleton import Joint as J
 
@@ -29,11 +29,7 @@ def handedness(joints: Floats) -> float:
 
 def _handedness(directions: Floats) -> float:
     shins, bends = directions[:, 2:4], directions[:, 0:2] + 0.5 * directions[:, 4:6]
-    hinges = shins.swapaxes(1, 2) @ bends  # its skew part is the sum of their cross products
-    across = directions[:, 10]
-    return float(
-        ((hinges[:, [2, 0, 1], [1, 2, 0]] - hinges[:, [1, 2, 0], [2, 0, 1]]) * across).sum()
-    ) / (2 * len(across))
+    return float(np.einsum("tsi,ti->", cross(bends, shins), directions[:, 10])) / (2 * len(shins))
 
 
 def body_doubts(joints: Floats) -> tuple[str, ...]:

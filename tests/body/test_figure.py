@@ -23,6 +23,7 @@ def test_the_mannequin_is_one_closed_skin_with_a_plain_front():
     body = mannequin()
     assert trimesh.Trimesh(body.vertices, body.faces, process=False).is_volume
     assert np.allclose(body.weights.sum(1), 1, atol=1e-6) and (body.weights > 0).sum(1).max() == 4
+    assert np.allclose(np.linalg.norm(body.normals, axis=1), 1)
     x, y, z = body.vertices.T
     front = (np.abs(x) < 0.11) & (np.abs(y - 0.02) < 0.2) & (z > 0.07)
     near = KDTree(body.vertices[front]).query_pairs(0.008, output_type="ndarray")

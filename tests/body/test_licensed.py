@@ -190,7 +190,7 @@ def test_small_pickles_cannot_ask_for_great_memory(tmp_path):
     path = tmp_path / "a.pkl"
     for data in [pickle.dumps({"a": csc_matrix((10**8, 1000))}), b"\x80\x02Nr\xff\xff\xff\x7f."]:
         path.write_bytes(data)
-        with pytest.raises(InputError, match="limit|not an SMPL body"):
+        with pytest.raises(InputError, match=r"limit|not an SMPL body"):
             read_arrays(path, ["a"])
 
 

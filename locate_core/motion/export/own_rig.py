@@ -69,7 +69,7 @@ def _baked(rig: Rig, nodes: dict[J, int], frames: Ints, upright: Floats) -> Bvh:
 def _in_place(take: Bvh, nodes: dict[J, int], up: Floats) -> Bvh:
     """A rig may carry its travel on the pelvis, on a root on the floor, or on both."""
     shared = np.flatnonzero(take.rig().lineage[list(nodes.values())].all(0))
-    carriers = [node for node in shared if (take.moving[node] >= 0).all()]
+    carriers = [node for node in shared.tolist() if (take.moving[node] >= 0).all()]
     for node in carriers:
         parent, pinned = take.nodes[node].parent, nodes[J.PELVIS] if node == carriers[-1] else node
         turns, positions = take.rig().world(np.arange(len(take.values)), [max(parent, 0), pinned])

@@ -179,7 +179,7 @@ def _rate(frame_time: str, options: ReadOptions) -> float:
 
 def _bridged(take: Bvh) -> Bvh:
     values = take.values
-    blank = ~values.any(1)
+    blank = np.count_nonzero(values, axis=1) == 0
     if blank[1:].any() and np.abs(values[~blank]).max(1).min(initial=np.inf) < 20:
         blank[:] = False  # A row of zeros is a dropout only if the take comes nowhere near it.
     blank[0] = False  # there it is the rest pose

@@ -69,7 +69,8 @@ def main() -> None:
         if moving := items(baked.nodes):
             takes.append((baked.key_time_max - baked.key_time_min, stack, baked, moving))
     if not takes:
-        return send({"error": "holds no animation, only a still model"})
+        send({"error": "holds no animation, only a still model"})
+        return
     _, stack, baked, moving = max(takes, key=lambda take: take[0])
     tracks = [keep(keys) for node in moving for keys in (node.rotation_keys, node.translation_keys)]
     keys = items(max(tracks, key=len))
@@ -94,7 +95,7 @@ def main() -> None:
         evaluate = nodes[node.typed_id].evaluate_transform
         parts = chain.from_iterable(evaluate(animation, start_s + n / fps) for n in range(frames))
         sys.stdout.buffer.write(array("f", chain.from_iterable(parts)))
-    return sys.stdout.buffer.flush()
+    sys.stdout.buffer.flush()
 
 
 if __name__ == "__main__":

@@ -28,7 +28,7 @@ class GltfData:
         self._values = 0
         self._binary = content = _mapped(path)
         if bytes(content[:4]) == b"glTF":
-            _, version, size, text_size = struct.unpack_from("<4I", content)
+            _, version, size, text_size = struct.unpack("<4I", bytes(content[:16]))
             if version != 2:
                 raise InputError(f"is glTF {version}; only version 2 is read")
             if size > len(content):
