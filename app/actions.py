@@ -1,4 +1,4 @@
-"""Every action of the window. Menus, keys, palette, key sheet and docs/keys.md all come from here."""
+"""Every action of the window. Menus, keys, palette, key sheet and docs/keys.md come from here."""
 
 from __future__ import annotations
 
@@ -7,10 +7,20 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
 
+from app.dialogs import reading
+from app.dialogs.agreement import AgreementDialog
+from app.dialogs.asking import Mode
+from app.dialogs.dashboard import DashboardDialog
 from app.dialogs.help import show_keys, show_palette
+from app.dialogs.keys import KeysDialog
 from app.dialogs.model import ModelDialog
-from app.dialogs.reading import ask_frame_rate, ask_up_axis
+from app.search.takeaway import Takeaway
+from app.video.naming import NamingDialog
+from app.video.options import ActorOptionsDialog
+from locate_core.files import refuse_inputs
 from locate_core.project import clip_edits
+from locate_core.project.records import State
+from locate_core.training.subjects import videos
 
 if TYPE_CHECKING:
     from app.window import Window
@@ -32,16 +42,44 @@ def _clip(w: Window) -> object:
     return w.session.clip
 
 
+def _media(w: Window) -> object:
+    return w.session.media
+
+
 def _take(w: Window) -> object:
     return w.session.take
 
 
+def _video(w: Window) -> object:
+    return w.session.video
+
+
 def _selection(w: Window) -> object:
-    return w.session.spans.selection
+    return w.session.spans.selection or w.session.actors.selection
+
+
+def _edges(w: Window) -> object:
+    return w.session.spans.selection or w.session.spans.moment
+
+
+def _track(w: Window) -> object:
+    return w.session.actors.selection
+
+
+def _hits(w: Window) -> object:
+    return w.search.moments
+
+
+def _collection(w: Window) -> object:
+    return w.search.collection_id
 
 
 def _classes(w: Window) -> object:
     return w.session.spans.classes
+
+
+def _in_state(state: State, w: Window) -> object:
+    return w.session.clip and w.session.clip.state == state
 
 
 def _look(view: str, title: str, keys: str, icon: str) -> Action:
@@ -49,23 +87,35 @@ def _look(view: str, title: str, keys: str, icon: str) -> Action:
 
 
 def _toggle(part: str, title: str, keys: str, icon: str) -> Action:
-    return Action(
-        part,
-        title,
-        lambda w: w.stage.show(part, not w.stage.shown[part]),
-        keys,
-        icon,
-        checked=lambda w: w.stage.shown[part],
-    )
+    def flip(w: Window) -> None:
+        w.stage.show(part, not w.stage.shown[part])
+
+    return Action(part, title, flip, keys, icon, _take, lambda w: w.stage.shown[part])
 
 
 def _relabel_as(position: int, w: Window) -> None:
-    w.review.relabel_as(position)
+    for action in list(w.session.spans.classes.values())[position : position + 1]:
+        w.editor.relabel(action.name)
 
 
-def _toggle_done(w: Window) -> None:
-    if clip := w.session.clip:
-        w.session.edit(clip_edits.set_done, clip.id, not clip.done)
+def _finish_marking(w: Window) -> None:
+    w.name_span(*w.review.marked_span())
+
+
+def _visit_proposal(direction: int, w: Window) -> None:
+    (w.tracking if w.session.video else w.review).visit_proposal(direction)
+
+
+def _propose(w: Window) -> None:
+    w.studying.again(w.library.selected())
+    w.detecting.propose(w.library.selected())
+
+
+def _propose_all(w: Window) -> None:
+    w.studying.catch_up()
+    w.session.consult(
+        videos, lambda clips: w.detecting.propose([c for c in clips if not (c.model or c.done)])
+    )
 
 
 def _shift_confidence(percent: int, w: Window) -> None:
@@ -73,109 +123,168 @@ def _shift_confidence(percent: int, w: Window) -> None:
     slider.setValue(slider.value() + percent)
 
 
-# fmt: off
-# A row for each action, and None for a line across the menu.
-MENUS: dict[str, list[Action | None]] = {
-    "File": [
-        Action("open_files", "Open takes…", lambda w: w.files.open_files(), "Ctrl+O", "file-plus-outline"),
-        Action("open_folder", "Open a folder…", lambda w: w.files.open_folder(), "Ctrl+Shift+O", "folder-plus-outline"),
-        None,
-        Action("new_project", "New project…", lambda w: w.files.new_project(), "Ctrl+N"),
-        Action("open_project", "Open a project…", lambda w: w.files.open_project()),
-        None,
-        Action("export", "Export labels…", lambda w: w.files.export(), "Ctrl+E", "export-variant"),
-        None,
-        Action("quit", "Quit", lambda w: w.close(), "Ctrl+Q"),
-    ],
-    "Edit": [
-        Action("undo", "Undo", lambda w: w.session.history.undo(), "Ctrl+Z", "undo", lambda w: w.session.history.canUndo()),
-        Action("redo", "Redo", lambda w: w.session.history.redo(), "Ctrl+Shift+Z Ctrl+Y", "redo", lambda w: w.session.history.canRedo()),
-        None,
-        Action("mark_start", "Mark a span's start", lambda w: w.review.mark_start(), "I", "ray-start", _take),
-        Action("mark_end", "Mark its end and name it", lambda w: w.finish_marking(), "O", "ray-end", _take),
-        Action("relabel", "Relabel…", lambda w: w.ask_class(w.review.relabel), "R", "tag-outline", _selection),
-        *(Action(f"class_{n}", f"Relabel as class {n}", partial(_relabel_as, n - 1), str(n), when=_selection) for n in range(1, 10)),
-        None,
-        Action("set_start", "Set start to the playhead", lambda w: w.review.set_start(), "[", when=_selection),
-        Action("set_end", "Set end to the playhead", lambda w: w.review.set_end(), "]", when=_selection),
-        Action("nudge_back", "Nudge the nearer edge back", lambda w: w.review.nudge(-1), "Alt+Left", when=_selection),
-        Action("nudge_on", "Nudge the nearer edge on", lambda w: w.review.nudge(1), "Alt+Right", when=_selection),
-        Action("split", "Split at the playhead", lambda w: w.review.split(), "S", "content-cut", _take),
-        Action("merge", "Merge", lambda w: w.review.merge(), "M", "arrow-collapse-horizontal", _selection),
-        None,
-        Action("select_all", "Select all", lambda w: w.session.spans.select(w.session.spans.items), "Ctrl+A", when=_take),
-        Action("clear", "Select nothing", lambda w: w.review.clear(), "Esc"),
-    ],
-    "Review": [
-        Action("next_proposal", "Next proposal", lambda w: w.review.visit_proposal(1), "Tab", when=_take),
-        Action("previous_proposal", "Previous proposal", lambda w: w.review.visit_proposal(-1), "Shift+Tab", when=_take),
-        Action("next_label", "Next label", lambda w: w.review.visit_label(1), "Down", when=_take),
-        Action("previous_label", "Previous label", lambda w: w.review.visit_label(-1), "Up", when=_take),
-        None,
-        Action("accept", "Accept", lambda w: w.review.accept(), "Return Enter", "check", _selection),
-        Action("remove", "Reject or delete", lambda w: w.review.remove(), "Del Backspace", "trash-can-outline", _selection),
-        Action("accept_all", "Accept all shown", lambda w: w.review.accept_all(), "Shift+Return Shift+Enter", "check-all", lambda w: w.session.spans.proposals, short="Accept all"),
-        Action("more", "Show weaker proposals", partial(_shift_confidence, -5), ";"),
-        Action("fewer", "Show only stronger proposals", partial(_shift_confidence, 5), "'"),
-        None,
-        Action("propose", "Propose again", lambda w: w.session.propose(w.library.selected(), again=True), "Ctrl+R", "auto-fix", _clip, short="Propose"),
-        Action("propose_all", "Propose for the remaining clips", lambda w: w.session.propose(w.session.project.clips())),
-        Action("cancel", "Stop proposing", lambda w: w.session.proposing.cancel(), "", "close", lambda w: w.session.proposing.remaining),
-        Action("model", "Choose the model…", lambda w: ModelDialog(w, w.session, w.files.choose_model).open()),
-    ],
-    "Clip": [
-        Action("finish", "Done, open the next", lambda w: w.library.finish_clip(), "Ctrl+Return Ctrl+Enter", "check-circle-outline", _take, short="Done"),
-        Action("done", "Marked done", _toggle_done, when=_take, checked=lambda w: w.session.clip and w.session.clip.done),
-        Action("next_clip", "Next clip", lambda w: w.library.step(1), "PgDown"),
-        Action("previous_clip", "Previous clip", lambda w: w.library.step(-1), "PgUp"),
-        Action("find", "Find a clip", lambda w: w.find_clip(), "Ctrl+F"),
-        None,
-        Action("frame_rate", "Set the frame rate…", lambda w: ask_frame_rate(w, w.session, w.library.selected()), when=lambda w: w.session.clip and w.session.clip.lacks_rate),
-        Action("up_axis", "Set which way is up…", lambda w: ask_up_axis(w, w.session, w.library.selected()), when=_clip),
-        Action("reload", "Read the file again", lambda w: w.session.open_clip(w.session.clip), "F5", when=_clip),
-        Action("remove_clips", "Remove from the project", lambda w: w.library.remove_selected(), when=_clip),
-    ],
-    "Classes": [
-        Action("add_class", "Add a class…", lambda w: w.vocabulary.add(), icon="plus"),
-        Action("rename_class", "Rename the class…", lambda w: w.vocabulary.rename(), icon="pencil-outline", when=_classes),
-        Action("colour_class", "Colour the class…", lambda w: w.vocabulary.recolour(), icon="palette-outline", when=_classes),
-        Action("merge_class", "Merge the class into another…", lambda w: w.vocabulary.merge(), icon="call-merge", when=_classes),
-        Action("remove_class", "Remove the class", lambda w: w.vocabulary.remove(), icon="minus", when=_classes),
-    ],
-    "Play": [
-        Action("play", "Play or pause", lambda w: w.playback.set_playing(not w.playback.playing), "Space", "play", _take),
-        Action("loop", "Loop the selection", lambda w: w.review.toggle_loop(), "L", "repeat", _take, lambda w: w.playback.loop),
-        Action("slower", "Slower", lambda w: w.playback.shift_speed(-1), ","),
-        Action("faster", "Faster", lambda w: w.playback.shift_speed(1), "."),
-        None,
-        Action("frame_back", "One frame back", lambda w: w.playback.step(-1), "Left", "chevron-left", _take),
-        Action("frame_on", "One frame on", lambda w: w.playback.step(1), "Right", "chevron-right", _take),
-        Action("second_back", "One second back", lambda w: w.playback.step(-w.playback.fps), "Shift+Left", when=_take),
-        Action("second_on", "One second on", lambda w: w.playback.step(w.playback.fps), "Shift+Right", when=_take),
-        Action("start", "Go to the start", lambda w: w.playback.seek(0), "Home", "skip-previous", _take),
-        Action("end", "Go to the end", lambda w: w.playback.step(w.playback.frames), "End", "skip-next", _take),
-    ],
-    "View": [
-        _look("home", "Three-quarter view", "Ctrl+0", "cube-outline"),
-        _look("front", "Front view", "Ctrl+1", "human-male"),
-        _look("side", "Side view", "Ctrl+2", "walk"),
-        _look("top", "Top view", "Ctrl+3", "arrow-collapse-down"),
-        None,
-        _toggle("follow", "Follow the body", "F", "crosshairs-gps"),
-        _toggle("body", "Show the body", "B", "human"),
-        _toggle("skeleton", "Show the skeleton", "J", "bone"),
-        _toggle("trail", "Show the trail", "T", "map-marker-path"),
-        Action("smpl_bodies", "Use my SMPL files…", lambda w: w.files.choose_bodies()),
-        Action("built_in_body", "Use the built-in body", lambda w: w.files.use_bodies(None), when=lambda w: w.session.body_folder),
-        None,
-        Action("zoom_in", "Zoom the timeline in", lambda w: w.timeline.view.zoom(1.5), "+ =", "magnify-plus-outline", _take),
-        Action("zoom_out", "Zoom the timeline out", lambda w: w.timeline.view.zoom(1 / 1.5), "-", "magnify-minus-outline", _take),
-        Action("zoom_fit", "Show the whole take", lambda w: w.timeline.view.fit(), "0", "arrow-expand-horizontal", _take),
-        Action("reset_panels", "Put the panels back", lambda w: w.reset_panels()),
-    ],
-    "Help": [
-        Action("palette", "Command palette", lambda w: show_palette(w, w.commands.values()), "Ctrl+P"),
-        Action("keys", "Key sheet", lambda w: show_keys(w, w.commands.by_menu), "? F1"),
-    ],
-}
-# fmt: on
+def _more_like(w: Window) -> None:
+    w.search.more_like()
+    w.bring_up(w.search)
+
+
+def _export_overlay(w: Window) -> None:
+    dialog = w.ask.dialog("Export the video with its boxes", Mode.AnyFile, "MP4 video (*.mp4)")
+    dialog.setDefaultSuffix("mp4")
+    for path in w.ask.answer(dialog):
+        refuse_inputs(path, w.session.project.files())
+        w.detecting.export_overlay(path)
+
+
+def menus() -> dict[str, list[Action | None]]:
+    """A row for each action, and None for a line across the menu."""
+    # fmt: off
+    return {
+        "File": [
+            Action("open_files", "Open takes or videos…", lambda w: w.files.open_files(), "Ctrl+O", "file-plus-outline"),
+            Action("open_folder", "Open a folder…", lambda w: w.files.open_folder(), "Ctrl+Shift+O", "folder-plus-outline"),
+            None,
+            Action("new_project", "New project…", lambda w: w.files.new_project(), "Ctrl+N"),
+            Action("open_project", "Open a project…", lambda w: w.files.open_project()),
+            Action("restore", "Restore a backup…", lambda w: w.files.restore_backup(), icon="history"),
+            Action("relink", "Find moved files…", lambda w: w.files.find_moved()),
+            None,
+            Action("import", "Import labels or a colleague's project…", lambda w: w.exchange.ask_import(), "Ctrl+I", "import"),
+            Action("import_here", "Import into this clip…", lambda w: w.exchange.ask_import(into_open_clip=True), when=_clip),
+            Action("import_folder", "Import a folder of label files…", lambda w: w.exchange.ask_import_folder()),
+            Action("export", "Export labels…", lambda w: w.exchange.ask_export(), "Ctrl+E", "export-variant"),
+            Action("export_overlay", "Export the video with its boxes…", _export_overlay, when=_video),
+            None,
+            Action("author", "Set your name…", lambda w: w.files.ask_author()),
+            Action("quit", "Quit", lambda w: w.close(), "Ctrl+Q"),
+        ],
+        "Edit": [
+            Action("undo", "Undo", lambda w: w.session.history.undo(), "Ctrl+Z", "undo", lambda w: w.session.history.canUndo()),
+            Action("redo", "Redo", lambda w: w.session.history.redo(), "Ctrl+Shift+Z Ctrl+Y", "redo", lambda w: w.session.history.canRedo()),
+            None,
+            Action("mark_start", "Mark a span's start", lambda w: w.review.mark_start(), "I", "ray-start", _media),
+            Action("mark_end", "Mark its end and name it", _finish_marking, "O", "ray-end", _media),
+            Action("relabel", "Relabel…", lambda w: w.ask_class(w.editor.relabel), "R", "tag-outline", _selection),
+            *(Action(f"class_{n}", f"Relabel as class {n}", partial(_relabel_as, n - 1), str(n), when=_selection) for n in range(1, 10)),
+            None,
+            Action("set_start", "Set start to the playhead", lambda w: w.review.set_start(), "[", when=_edges),
+            Action("set_end", "Set end to the playhead", lambda w: w.review.set_end(), "]", when=_edges),
+            Action("nudge_back", "Nudge the nearer edge back", lambda w: w.review.nudge(-1), "Alt+Left", when=_edges),
+            Action("nudge_on", "Nudge the nearer edge on", lambda w: w.review.nudge(1), "Alt+Right", when=_edges),
+            Action("split", "Split at the playhead", lambda w: w.editor.split(), "S", "content-cut", _media),
+            Action("merge", "Merge", lambda w: w.editor.merge(), "M", "arrow-collapse-horizontal", _selection),
+            None,
+            Action("select_all", "Select all", lambda w: w.session.spans.select(w.session.spans.items), "Ctrl+A", when=_media),
+            Action("clear", "Select nothing", lambda w: w.review.clear(), "Esc"),
+        ],
+        "Review": [
+            Action("next_proposal", "Next proposal", partial(_visit_proposal, 1), "Tab", when=_media),
+            Action("previous_proposal", "Previous proposal", partial(_visit_proposal, -1), "Shift+Tab", when=_media),
+            Action("next_label", "Next label", lambda w: w.review.visit_label(1), "Down", when=_media),
+            Action("previous_label", "Previous label", lambda w: w.review.visit_label(-1), "Up", when=_media),
+            None,
+            Action("accept", "Accept", lambda w: w.editor.accept(), "Return Enter", "check", _selection),
+            Action("remove", "Reject or delete", lambda w: w.editor.remove(), "Del Backspace", "trash-can-outline", _selection),
+            Action("accept_all", "Accept all shown", lambda w: (w.tracking if w.session.video else w.review).accept_all(), "Shift+Return Shift+Enter", "check-all", lambda w: w.session.spans.proposals or w.session.actors.tubes, short="Accept all"),
+            Action("more", "Show weaker proposals", partial(_shift_confidence, -5), ";"),
+            Action("fewer", "Show only stronger proposals", partial(_shift_confidence, 5), "'"),
+            None,
+            Action("propose", "Propose", _propose, "Ctrl+R", "auto-fix", _clip),
+            Action("propose_all", "Propose for the remaining clips", _propose_all),
+            Action("model", "Choose the model…", lambda w: ModelDialog(w, w.session, w.files.choose_model).open()),
+            Action("train", "Train", lambda w: w.bring_up(w.training), "Ctrl+T", "school-outline"),
+            None,
+            Action("dashboard", "Progress…", lambda w: DashboardDialog(w, w.session).show(), icon="chart-box-outline"),
+            Action("agreement", "Agreement between authors…", lambda w: AgreementDialog(w, w.session).show()),
+        ],
+        "Clip": [
+            Action("finish", "Done, open the next", lambda w: w.library.finish_clip(), "Ctrl+Return Ctrl+Enter", "check-circle-outline", _media, short="Done"),
+            Action("done", "Marked done", lambda w: w.library.toggle_state(State.DONE), when=_clip, checked=partial(_in_state, State.DONE)),
+            Action("flag", "Flagged", lambda w: w.library.toggle_state(State.FLAGGED), "!", when=_clip, checked=partial(_in_state, State.FLAGGED)),
+            Action("note", "Write a note…", lambda w: w.library.write_note(), "Ctrl+M", when=_clip),
+            None,
+            Action("next_clip", "Next clip", lambda w: w.library.step(1), "PgDown"),
+            Action("previous_clip", "Previous clip", lambda w: w.library.step(-1), "PgUp"),
+            Action("find", "Find a clip by name", lambda w: w.bring_up(w.library, w.library.filter), "Ctrl+Shift+F"),
+            None,
+            Action("frame_rate", "Set the frame rate…", lambda w: reading.ask_frame_rate(w, w.session, w.library.selected()), when=lambda w: w.session.clip and w.session.clip.lacks_rate),
+            Action("up_axis", "Set which way is up…", lambda w: reading.ask_up_axis(w, w.session, w.library.selected()), when=lambda w: w.session.clip and not w.session.video),
+            Action("map_rig", "Map the rig…", lambda w: reading.ask_mapping(w, w.session), when=lambda w: w.session.clip and w.session.clip.rig),
+            Action("other_person", "Label the other person", lambda w: reading.add_other_person(w.session), when=lambda w: w.session.clip and w.session.clip.people > 1),
+            Action("accept_change", "The labels still hold", lambda w: w.session.edit(clip_edits.accept_change, [c.id for c in w.library.selected()]), when=lambda w: w.session.clip and w.session.clip.changed),
+            Action("reload", "Read the file again", lambda w: w.session.open_clip(w.session.clip), "F5", when=_clip),
+            Action("remove_clips", "Remove from the project", lambda w: w.library.remove_selected(), when=_clip),
+        ],
+        "Actors": [
+            Action("keyframe", "Set or clear a keyframe", lambda w: w.tracking.toggle_keyframe(), "K", "rhombus-outline", _track),
+            Action("next_keyframe", "Next keyframe", lambda w: w.tracking.visit_keyframe(1), "Ctrl+Right", when=_track),
+            Action("previous_keyframe", "Previous keyframe", lambda w: w.tracking.visit_keyframe(-1), "Ctrl+Left", when=_track),
+            Action("absent", "Mark the actor absent", lambda w: w.tracking.mark_absent(), "A", "account-off-outline", _track),
+            Action("swap", "Swap two tracks from here", lambda w: w.tracking.swap(), "X", "swap-horizontal", _track),
+            Action("retrack", "Track forward from this box", lambda w: w.detecting.retrack(), "W", "ray-start-arrow", _track),
+            None,
+            Action("heat", "Show the prediction error", lambda w: w.screen_view.toggle_heat(), "H", "fire", _video, lambda w: w.screen_view.heat),
+            Action("fit_picture", "Fit the picture", lambda w: w.screen_view.fit(), "Z", "fit-to-screen-outline", _video),
+            Action("groups", "Name actions in groups…", lambda w: NamingDialog(w, w.session).show(), icon="shape-outline"),
+            Action("actor_options", "How actors are found…", lambda w: ActorOptionsDialog(w, w.session, w.detecting, w.settings).open()),
+        ],
+        "Search": [
+            Action("search", "Search", lambda w: w.bring_up(w.search, w.search.field), "Ctrl+F", "magnify"),
+            Action("more_like", "More like this", _more_like, "Ctrl+L", "image-search-outline", _take),
+            Action("next_hit", "Next hit", lambda w: w.search.step(1), "N", when=_hits),
+            Action("previous_hit", "Previous hit", lambda w: w.search.step(-1), "Shift+N", when=_hits),
+            Action("good", "A good hit", lambda w: w.search.judge(good=True), "G", "thumb-up-outline", _hits),
+            Action("bad", "A bad hit", lambda w: w.search.judge(good=False), "Shift+G", "thumb-down-outline", _hits),
+            None,
+            Action("label_hits", "Label the hits…", lambda w: w.ask_class(w.search.label), icon="tag-multiple-outline", when=_hits),
+            Action("export_moments", "Export the motion…", lambda w: Takeaway(w, w.session, w.settings, w.search.wanted()).open(), "Ctrl+Shift+E", "export-variant"),
+            Action("collect", "Add to a collection…", lambda w: w.search.collect(), "C", "bookmark-plus-outline"),
+            Action("uncollect", "Take out of the collection", lambda w: w.search.uncollect(), when=_collection),
+            Action("rename_collection", "Rename the collection…", lambda w: w.search.rename_collection(), when=_collection),
+            Action("remove_collection", "Remove the collection", lambda w: w.search.remove_collection(), when=_collection),
+        ],
+        "Classes": [
+            Action("add_class", "Add a class…", lambda w: w.vocabulary.add(), icon="plus"),
+            Action("rename_class", "Rename the class…", lambda w: w.vocabulary.rename(), icon="pencil-outline", when=_classes),
+            Action("colour_class", "Colour the class…", lambda w: w.vocabulary.recolour(), icon="palette-outline", when=_classes),
+            Action("merge_class", "Merge the class into another…", lambda w: w.vocabulary.merge(), icon="call-merge", when=_classes),
+            Action("remove_class", "Remove the class", lambda w: w.vocabulary.remove(), icon="minus", when=_classes),
+        ],
+        "Play": [
+            Action("play", "Play or pause", lambda w: w.playback.set_playing(not w.playback.playing), "Space", "play", _media),
+            Action("loop", "Loop the selection", lambda w: w.review.toggle_loop(), "L", "repeat", _media, lambda w: w.playback.loop),
+            Action("slower", "Slower", lambda w: w.playback.shift_speed(-1), ","),
+            Action("faster", "Faster", lambda w: w.playback.shift_speed(1), "."),
+            None,
+            Action("frame_back", "One frame back", lambda w: w.playback.step(-1), "Left", "chevron-left", _media),
+            Action("frame_on", "One frame on", lambda w: w.playback.step(1), "Right", "chevron-right", _media),
+            Action("second_back", "One second back", lambda w: w.playback.skip(-1), "Shift+Left", when=_media),
+            Action("second_on", "One second on", lambda w: w.playback.skip(1), "Shift+Right", when=_media),
+            Action("start", "Go to the start", lambda w: w.playback.seek(0), "Home", "skip-previous", _media),
+            Action("end", "Go to the end", lambda w: w.playback.step(w.playback.clock.frames), "End", "skip-next", _media),
+        ],
+        "View": [
+            _look("home", "Three-quarter view", "Ctrl+0", "cube-outline"),
+            _look("front", "Front view", "Ctrl+1", "human-male"),
+            _look("side", "Side view", "Ctrl+2", "walk"),
+            _look("top", "Top view", "Ctrl+3", "arrow-collapse-down"),
+            None,
+            _toggle("follow", "Follow the body", "F", "crosshairs-gps"),
+            _toggle("body", "Show the body", "B", "human"),
+            _toggle("skeleton", "Show the skeleton", "J", "bone"),
+            _toggle("trail", "Show the trail", "T", "map-marker-path"),
+            Action("smpl_bodies", "Use my SMPL files…", lambda w: w.files.choose_bodies()),
+            Action("built_in_body", "Use the built-in body", lambda w: w.files.use_bodies(None), when=lambda w: w.session.body_folder),
+            None,
+            Action("zoom_in", "Zoom the timeline in", lambda w: w.timeline.view.zoom(1.5), "+ =", "magnify-plus-outline", _media),
+            Action("zoom_out", "Zoom the timeline out", lambda w: w.timeline.view.zoom(1 / 1.5), "-", "magnify-minus-outline", _media),
+            Action("zoom_fit", "Show the whole clip", lambda w: w.timeline.view.fit(), "0", "arrow-expand-horizontal", _media),
+            Action("reset_panels", "Put the panels back", lambda w: w.reset_panels()),
+        ],
+        "Help": [
+            Action("palette", "Command palette", lambda w: show_palette(w, w.commands.values()), "Ctrl+P"),
+            Action("keys", "Key sheet", lambda w: show_keys(w, w.commands.by_menu), "? F1"),
+            Action("remap", "Change the keys…", lambda w: KeysDialog(w, w.commands).open()),
+        ],
+    }
+    # fmt: on

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QAction, QKeySequence
 
-from app.actions import MENUS, Action
+from app.actions import Action, menus
 from app.dialogs.help import key_text
 from app.theme import icon
 from locate_core.errors import InputError
@@ -18,13 +18,13 @@ if TYPE_CHECKING:
 
 class Commands(dict[str, QAction]):
     def __init__(self, window: Window) -> None:
-        self._window = window
-        self._table = [action for actions in MENUS.values() for action in actions if action]
+        self._window, table = window, menus()
+        self._table = [action for actions in table.values() for action in actions if action]
         super().__init__({action.name: self._build(action) for action in self._table})
         self.by_menu = {
-            title: [self[a.name] for a in actions if a] for title, actions in MENUS.items()
+            title: [self[a.name] for a in actions if a] for title, actions in table.items()
         }
-        for title, actions in MENUS.items():
+        for title, actions in table.items():
             menu = window.menuBar().addMenu(title)
             for action in actions:
                 if not action:
@@ -32,6 +32,32 @@ class Commands(dict[str, QAction]):
                 elif not action.name.startswith("class_"):  # The Classes panel shows those keys.
                     menu.addAction(self[action.name])
         window.addActions(list(self.values()))
+        self._set_keys()
+
+    def remap(self, name: str, keys: QKeySequence) -> QAction | None:
+        """Give an action these keys from now on. The result is the action that had them."""
+        loser = next(
+            (other for other in self if other != name and keys in self[other].shortcuts()), None
+        )
+        if loser:
+            kept = [other.toString() for other in self[loser].shortcuts() if other != keys]
+            self._window.settings.setValue(f"keys/{loser}", " ".join(kept))
+        self._window.settings.setValue(f"keys/{name}", keys.toString())
+        self._set_keys()
+        return self[loser] if loser else None
+
+    def reset_keys(self) -> None:
+        self._window.settings.remove("keys")
+        self._set_keys()
+
+    def _set_keys(self) -> None:
+        for action in self._table:
+            built, keys = (
+                self[action.name],
+                str(self._window.settings.value(f"keys/{action.name}", action.keys)),
+            )
+            built.setShortcuts([QKeySequence(text) for text in keys.split()])
+            built.setToolTip(action.title.rstrip("…") + f" ({key_text(built)})" * bool(keys))
 
     def refresh(self) -> None:
         for action in self._table:
@@ -46,8 +72,6 @@ class Commands(dict[str, QAction]):
         built = QAction(
             action.title, self._window, checkable=bool(action.checked), iconText=action.short
         )
-        built.setShortcuts([QKeySequence(keys) for keys in action.keys.split()])
-        built.setToolTip(action.title.rstrip("…") + f" ({key_text(built)})" * bool(action.keys))
         if action.icon:
             built.setIcon(icon(action.icon))
         built.triggered.connect(partial(self._run, action))

@@ -4,6 +4,8 @@ from time import perf_counter
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
+from locate_core.labels.clock import Clock
+
 SPEEDS = (0.1, 0.25, 0.5, 1.0, 1.5, 2.0, 4.0)
 
 
@@ -13,11 +15,11 @@ class Playback(QObject):
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
-        self.frames, self.fps = 1, 30.0
+        self.clock = Clock(1, 30)
         self.frame = 0
         self.speed = 1.0
         self.loop: range | None = None
-        self._position, self._ticked_s = 0.0, 0.0
+        self._position_s, self._ticked_s = 0.0, 0.0
         self._timer = QTimer(self, interval=15, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._tick)
 
@@ -27,40 +29,60 @@ class Playback(QObject):
 
     @property
     def time_s(self) -> float:
-        return self.frame / self.fps
+        return self.clock.time_s(self.frame)
+
+    @property
+    def frame_end_s(self) -> float:
+        return self.clock.time_s(self.frame + 1)
 
     @property
     def duration_s(self) -> float:
-        return self.frames / self.fps
+        return self.clock.duration_s
 
-    def snap(self, time_s: float) -> float:
-        """The nearest border between frames."""
-        return min(max(round(time_s * self.fps), 0), self.frames) / self.fps
+    @property
+    def loop_s(self) -> tuple[float, float] | None:
+        return (
+            (self.clock.time_s(self.loop.start), self.clock.time_s(self.loop.stop))
+            if self.loop
+            else None
+        )
 
-    def reset(self, frames: int, fps: float) -> None:
-        self.frames, self.fps, self.loop = frames, fps, None
-        self.frame, self._position = 0, 0.0
+    def snap(self, time_s: float, frames: int = 0) -> float:
+        """The nearest border between frames, or the one so many `frames` on from it."""
+        return self.clock.time_s(self.clock.edge(time_s) + frames)
+
+    def reset(self, clock: Clock) -> None:
+        self.clock, self.loop = clock, None
+        self.frame, self._position_s = 0, 0.0
         self.changed.emit()
 
     def seek(self, frame: int) -> None:
-        frame = min(max(frame, 0), self.frames - 1)
+        frame = min(max(frame, 0), self.clock.frames - 1)
         if self.loop and frame not in self.loop:
             self.set_loop(None)
         self._ticked_s = perf_counter()
-        self._move(frame)
+        self._move(self.clock.time_s(frame))
 
     def seek_time(self, time_s: float) -> None:
-        self.seek(round(time_s * self.fps))
+        self.seek(self.clock.edge(time_s))
 
-    def step(self, frames: float) -> None:
+    def step(self, frames: int) -> None:
         self.set_playing(False)
-        self.seek(self.frame + round(frames))
+        self.seek(self.frame + frames)
+
+    def skip(self, seconds: float) -> None:
+        self.step(self.clock.edge(self.time_s + seconds) - self.frame)
+
+    def play_loop(self, span_s: tuple[float, float]) -> None:
+        self.set_loop(span_s)
+        self.seek_time(span_s[0])
+        self.set_playing(True)
 
     def set_playing(self, playing: bool) -> None:
         if playing == self.playing:
             return
         if playing:
-            self.seek(0 if self.frame == self.frames - 1 and not self.loop else self.frame)
+            self.seek(0 if self.frame == self.clock.frames - 1 and not self.loop else self.frame)
             self._timer.start()
         else:
             self._timer.stop()
@@ -74,25 +96,21 @@ class Playback(QObject):
         self.set_speed(SPEEDS[min(max(SPEEDS.index(self.speed) + notches, 0), len(SPEEDS) - 1)])
 
     def set_loop(self, span_s: tuple[float, float] | None) -> None:
-        self.loop = (
-            range(*(round(self.snap(time) * self.fps) for time in span_s)) or None
-            if span_s
-            else None
-        )
+        self.loop = range(*map(self.clock.edge, span_s)) or None if span_s else None
         self.changed.emit()
 
     def _tick(self) -> None:
         last_s, self._ticked_s = self._ticked_s, perf_counter()
-        position = self._position + (self._ticked_s - last_s) * self.speed * self.fps
-        if self.loop:
-            position = self.loop.start + (position - self.loop.start) % len(self.loop)
-        elif position >= self.frames:
-            position = self.frames - 1
+        position_s = self._position_s + (self._ticked_s - last_s) * self.speed
+        if loop := self.loop_s:
+            position_s = loop[0] + (position_s - loop[0]) % (loop[1] - loop[0])
+        self._move(position_s)
+        if position_s >= self.duration_s:
             self.set_playing(False)
-        self._move(position)
 
-    def _move(self, position: float) -> None:
-        self._position = position
-        if int(position) != self.frame:
-            self.frame = int(position)
+    def _move(self, position_s: float) -> None:
+        self._position_s, edge = position_s, self.clock.edge(position_s)
+        frame = min(edge - (self.clock.time_s(edge) > position_s), self.clock.frames - 1)
+        if frame != self.frame:
+            self.frame = frame
             self.moved.emit()

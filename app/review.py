@@ -1,8 +1,10 @@
 """What the annotator's keys do to the open clip."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from app.session import Session
+from locate_core.errors import InputError
 from locate_core.project import span_edits
 from locate_core.project.records import Item, Proposal
 
@@ -63,21 +65,16 @@ class Review:
     def relabel(self, name: str) -> None:
         self._session.edit(span_edits.relabel, self._spans.selection, name)
 
-    def relabel_as(self, position: int) -> None:
-        for action in list(self._spans.classes.values())[position : position + 1]:
-            self.relabel(action.name)
-
     def mark_start(self) -> None:
         self._playback.set_loop(None)
         self._spans.set_mark(self._playback.time_s)
 
-    def marked_span(self) -> tuple[float, float] | None:
+    def marked_span(self) -> tuple[float, float]:
         """From the mark to the playhead, in either order, with both of those frames."""
         if self._spans.mark_s is None:
-            self._session.noticed.emit("Press I where the span starts, then O where it ends")
-            return None
+            raise InputError("Press I where the span starts, then O where it ends")
         first, last = sorted((self._spans.mark_s, self._playback.time_s))
-        return first, self._playback.snap(last + 1 / self._playback.fps)
+        return first, self._playback.snap(last, 1)
 
     def add(self, name: str, start_s: float, end_s: float) -> None:
         if self._session.clip and self._session.edit(
@@ -86,24 +83,47 @@ class Review:
             self._spans.set_mark(None)
 
     def set_start(self) -> None:
-        self.retime({item: (self._playback.time_s, item.end_s) for item in self._spans.selection})
+        self._set_edge(0, lambda _: self._playback.time_s)
 
     def set_end(self) -> None:
-        end_s = (self._playback.frame + 1) / self._playback.fps  # the frame on screen is inside
-        self.retime({item: (item.start_s, end_s) for item in self._spans.selection})
+        self._set_edge(1, lambda _: self._playback.frame_end_s)  # the frame on screen is inside
 
     def nudge(self, frames: int) -> None:
         """Move the edge nearer the playhead, and show the frame just inside it."""
         playback, extent = self._playback, self._spans.extent_s()
         assert extent
-        at_end = playback.time_s >= sum(extent) / 2 - 0.5 / playback.fps
-        start_s, end_s = (0, frames / playback.fps) if at_end else (frames / playback.fps, 0)
+        edge = int(playback.time_s + playback.frame_end_s >= sum(extent))
         playback.set_playing(False)
-        self.retime(
-            {item: (item.start_s + start_s, item.end_s + end_s) for item in self._spans.selection}
-        )
+        self._set_edge(edge, lambda time_s: playback.snap(time_s, frames))
         if extent := self._spans.extent_s():
-            playback.seek(round(extent[at_end] * playback.fps) - at_end)
+            playback.seek(playback.clock.edge(extent[edge]) - edge)
+
+    def _set_edge(self, edge: int, moved: Callable[[float], float]) -> None:
+        if chosen := self._spans.selection:
+            self.retime(
+                {
+                    i: (i.start_s, moved(i.end_s)) if edge else (moved(i.start_s), i.end_s)
+                    for i in chosen
+                }
+            )
+        elif extent := self._spans.extent_s():
+            self.trim(edge, moved(extent[edge]))
+            self.finish_trimming()
+
+    def trim(self, edge: int, time_s: float) -> None:
+        """Move an edge of the moment that a search found, leaving it at least one frame."""
+        moment, snap = self._spans.moment, self._playback.snap
+        if moment and edge:
+            self._spans.set_moment(
+                replace(moment, end_s=max(snap(time_s), snap(moment.start_s, 1)))
+            )
+        elif moment:
+            self._spans.set_moment(
+                replace(moment, start_s=min(snap(time_s), snap(moment.end_s, -1)))
+            )
+
+    def finish_trimming(self) -> None:
+        self._spans.trimmed.emit(self._spans.moment)
 
     def retime(self, times: dict[Item, tuple[float, float]]) -> None:
         snap = self._playback.snap
@@ -129,22 +149,20 @@ class Review:
         self._session.edit(span_edits.merge, chosen)
 
     def toggle_loop(self) -> None:
-        extent = (
-            None
-            if self._playback.loop
-            else self._spans.extent_s() or (0, self._playback.duration_s)
-        )
-        self._playback.set_loop(extent)
-        if extent:
-            self._playback.seek_time(extent[0])
-            self._playback.set_playing(True)
+        if self._playback.loop:
+            self._playback.set_loop(None)
+        else:
+            self._playback.play_loop(self._spans.extent_s() or (0, self._playback.duration_s))
 
     def clear(self) -> None:
         self._playback.set_loop(None)
         self._spans.select([])
+        self._session.actors.select([])
         self._spans.set_mark(None)
+        self._spans.set_moment(None)
 
     def _keep_loop(self) -> None:
         """A loop follows the selection as its edges move, and ends with it."""
-        if self._playback.loop and len(self._playback.loop) < self._playback.frames:
+        loop = self._playback.loop
+        if loop and len(loop) < self._playback.clock.frames and not self._session.actors.selection:
             self._playback.set_loop(self._spans.extent_s())

@@ -1,182 +1,224 @@
 """What the window has open. Panels read it and follow its signals; they never call each other."""
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from pathlib import Path
-from typing import Concatenate, ParamSpec
+from typing import Concatenate, ParamSpec, TypeVar
 
 from PySide6.QtCore import QObject, Signal
+from shiboken6 import isValid
 
+from app.actors import Actors
 from app.history import History
 from app.jobs.background import Background
-from app.jobs.proposing import Proposing
-from app.jobs.takes import Take, load_take, on_licensed_body
+from app.jobs.job import Job, Step
+from app.jobs.loading import Loading
+from app.jobs.takes import Loaded, Take, on_licensed_body
+from app.jobs.worker import Task
+from app.models import Models
 from app.playback import Playback
 from app.spans import Spans
 from locate_core.errors import InputError
-from locate_core.locate.card import DEFAULT_MODEL, identity, read_card
+from locate_core.labels.clock import Clock
 from locate_core.motion.library import TakeFile, find_takes
 from locate_core.motion.scan import Scan
 from locate_core.project import clip_edits
-from locate_core.project.database import Edit
+from locate_core.project.edit import Edit
 from locate_core.project.project import Project
 from locate_core.project.records import Clip
+from locate_core.video import Video
 
 _Arguments = ParamSpec("_Arguments")
+_Result = TypeVar("_Result")
 
 
 class Session(QObject):
     project_changed = Signal()
-    model_changed = Signal()
-    library_changed = Signal(
-        object
-    )  # the ids of the clips that changed, or None for the whole list
-    clip_changed = Signal()  # `clip`, `take` or `fault`
+    library_changed = Signal(object)  # the ids of the clips that changed, or None for all
+    clip_changed = Signal()  # `clip`, `media` or `fault`
     body_changed = Signal()
+    edited = Signal(object)  # an Edit that was made, undone or redone
     noticed = Signal(str)
     failed = Signal(object)  # InputError
+    troubled = Signal(object)  # one that must be seen, though it names no file
 
     def __init__(self, project: Project, parent: QObject) -> None:
         super().__init__(parent)
         self.project = project
         self.clip: Clip | None = None
-        self.take: Take | None = None  # None while the clip loads, or if it cannot be read
+        self.media: Take | Video | None = None  # None while the clip loads, or if it cannot
         self.fault: InputError | None = None
         self.body_folder: Path | None = None
-        self.playback, self.spans = Playback(self), Spans(self)
-        self.history, self.proposing = History(self), Proposing(self)
-        self._loader, self._finder = Background(self), Background(self)
+        self.weights_folder: Path | None = None  # the video networks', in place of Hugging Face
+        self.playback, self.spans, self.actors = Playback(self), Spans(self), Actors(self)
+        self.history, self.models, self.loading = History(self), Models(self), Loading(self)
+        self.errands = Job(self)  # exports and the like
+        self._reader = Background(self)
+        self._then: Callable[[], object] | None = None
         self.history.replayed.connect(self._replayed)
         self.history.failed.connect(self.failed)
-        self.proposing.scanned.connect(self._store)
-        self.proposing.failed.connect(self.failed)
+        self.loading.loaded.connect(self._loaded)
+        self.models.changed.connect(lambda: self.spans.set_threshold(self.models.threshold))
         self._adopt_project()
 
+    @property
+    def take(self) -> Take | None:
+        return self.media if isinstance(self.media, Take) else None
+
+    @property
+    def video(self) -> Video | None:
+        return self.media if isinstance(self.media, Video) else None
+
     def close(self) -> None:
-        self.playback.set_playing(False)
-        for job in (self.proposing, self._loader, self._finder):
+        for job in (self.loading, self._reader, self.errands):
             job.close()
         self.project.close()
 
+    def guarded(self, act: Callable[[], object]) -> Callable[[], None]:
+        """For a slot: an error that the user should read is shown to them."""
+
+        def run() -> None:
+            try:
+                act()
+            except InputError as error:
+                self.failed.emit(error)
+
+        return run
+
+    def consult(
+        self,
+        work: Callable[[Project], _Result],
+        done: Callable[[_Result], object],
+        owner: QObject | None = None,
+    ) -> None:
+        """Do slow `work` on a thread, with its own connection. `done` is skipped if `owner` has gone."""
+        path, author = self.project.path, self.project.author
+
+        def opened() -> _Result:
+            with Project(path) as project:
+                project.author = author
+                return work(project)
+
+        self._reader.run(opened, partial(self._deliver, done, owner), self.failed.emit)
+
+    def run_errand(
+        self,
+        step: Step,
+        task: Task[_Result],
+        done: Callable[[_Result], object],
+        owner: QObject | None = None,
+    ) -> None:
+        """Do heavy work in a process. `done` is skipped if `owner` has gone."""
+        if self.errands.step:
+            self.noticed.emit(f"Wait for this to end, or stop it: {self.errands.step.title}")
+        else:
+            self.errands.run(step, task, partial(self._deliver, done, owner), self.troubled.emit)
+
+    def _deliver(
+        self, done: Callable[[_Result], object], owner: QObject | None, result: _Result
+    ) -> None:
+        if owner is None or isValid(owner):
+            self.guarded(lambda: done(result))()
+
     def switch_project(self, project: Project) -> None:
-        self._finder.forget()
+        self._reader.forget()
+        self.errands.cancel()
         self.history.clear()
         self.open_clip(None)
         self.project.close()
-        self.project = project
+        project.author, self.project = self.project.author, project
         self._adopt_project()
         self.resume()
 
     def resume(self) -> None:
         """Carry on where the project was left."""
-        clips = self.project.clips()
-        last = self.project.setting("clip")
-        self.open_clip(
-            next((clip for clip in clips if clip.id == last), clips[0] if clips else None)
-        )
-        self.propose(clips)
+        last = self.project.clip(self.project.setting("clip") or 0)
+        self.open_clip(last or next(iter(self.project.clips()), None))
 
     def _adopt_project(self) -> None:
-        try:
-            self._load_model(self.project.setting("model") or DEFAULT_MODEL)
-        except InputError:
-            self._load_model(DEFAULT_MODEL)
-            self._finder.run(
-                lambda: f"{error}. Using the default model.", self.noticed.emit, self.failed.emit
-            )
-        self.spans.read(self.project, None)
+        if error := self.models.adopt(self.project):
+            self.consult(lambda _: f"{error}. Using the default model.", self.noticed.emit)
+        self._read_clip()
         self.project_changed.emit()
         self.library_changed.emit(None)
 
-    def use_model(self, model: str) -> None:
-        self._load_model(model)
-        self.project.set_setting("model", model)
-        self.propose(self.project.clips())
+    def add_paths(self, paths: Sequence[Path], then: Callable[[], object] | None = None) -> None:
+        def added(ids: list[int]) -> None:
+            if not ids:
+                raise InputError("There are no motion files or videos there")
+            self.open_clip(self.project.clip(ids[0]), then)
+            self.library_changed.emit(None)
 
-    def _load_model(self, model: str) -> None:
-        self.card, self.model_name = read_card(model), identity(model)
-        self.proposing.use(model)
-        chosen = self.project.setting(f"threshold {self.model_name}")
-        self.spans.set_threshold(self.card.threshold if chosen is None else chosen)
-        self.model_changed.emit()
+        self.consult(lambda project: clip_edits.add(project, find_takes(paths, videos=True)), added)
 
-    def keep_threshold(self) -> None:
-        self._remember(f"threshold {self.model_name}", self.spans.threshold)
-
-    def propose(self, clips: Iterable[Clip], *, again: bool = False) -> None:
-        """Queue those of `clips` that lack this model's proposals, or else all of them `again`."""
-        wanted = [clip for clip in clips if again or clip.needs_proposals(self.model_name)]
-        self.proposing.request(
-            [c for c in wanted if self.clip and c.id == self.clip.id], first=True
-        )
-        self.proposing.request(wanted)
-
-    def add_paths(self, paths: Sequence[Path]) -> None:
-        self._finder.run(lambda: find_takes(paths), self._add_takes, self.failed.emit)
-
-    def _add_takes(self, takes: list[TakeFile]) -> None:
-        if not takes:
-            self.noticed.emit("No motion files there. LocATe Studio opens .bvh and .npz")
-            return
-        try:
-            ids = clip_edits.add(self.project, takes)
-        except InputError as error:
-            self.failed.emit(error)
-            return
-        self.library_changed.emit(None)
-        self.open_clip(self.project.clip(ids[0]))
-        self.propose(self.project.clips())
-
-    def open_clip(self, clip: Clip | None) -> None:
-        """The latest request wins."""
-        self._loader.forget()
-        self.clip, self.take, self.fault = clip, None, None
-        self.spans.read(self.project, None)
+    def open_clip(self, clip: Clip | None, then: Callable[[], object] | None = None) -> None:
+        self.clip, self.media, self.fault, self._then = clip, None, None, then
+        self._read_clip()
         self.clip_changed.emit()
-        if clip:
-            self._loader.run(lambda: load_take(clip), self._loaded, self.failed.emit)
-        else:
+        if not clip:
             self.playback.set_playing(False)
+        self.loading.open(clip)
 
-    def _loaded(self, result: tuple[Scan, Take | None]) -> None:
+    def reveal(self, clip_id: int, then: Callable[[], object]) -> None:
+        """Open the clip, unless it is open already, and `then` act on it."""
+        if self.clip and self.clip.id == clip_id and self.media:
+            then()
+        else:
+            self.open_clip(self.project.clip(clip_id), then)
+
+    def reveal_file(self, key: str, path: Path, span_s: tuple[float, float]) -> None:
+        """Loop a stretch of the clip of that key and file, which is added if the project lacks it."""
+
+        def find(project: Project) -> int:
+            clips = sorted(project.clips(), key=lambda clip: clip.key != key)
+            known = (
+                clip.id
+                for clip in clips
+                if clip.path == path or (clip.key == key and not path.exists())
+            )
+            return next(known, 0) or clip_edits.add(project, [TakeFile(key, path)])[0]
+
+        self.consult(
+            find, lambda found: self.reveal(found, lambda: self.playback.play_loop(span_s))
+        )
+
+    def _loaded(self, loaded: Loaded) -> None:
         assert self.clip
-        scan, self.take = result
-        self.fault = scan.error
-        self.playback.reset(scan.frames or 1, scan.fps or 1)
+        scan, self.media = loaded
+        self.fault, then = scan.error, self._then
+        self.playback.reset(scan.clock if self.media else Clock(1, 1))
+        self.store({self.clip.id: scan})
         self.clip_changed.emit()
-        self._store({self.clip.id: scan})
-        self._remember("clip", self.clip.id)
-        self.propose([self.clip])
+        self.remember("clip", self.clip.id)
         self._dress()
+        if then and self.media:
+            then()
 
     def set_body_folder(self, folder: Path | None) -> None:
         self.body_folder = folder
-        if self.clip:
+        if self.take:
             self.open_clip(self.clip)
 
     def _dress(self) -> None:
         """The user's body needs torch, so the mannequin stands in until that has loaded."""
 
         def dressed(take: Take) -> None:
-            self.take = take
+            self.media = take
             self.body_changed.emit()
 
         take, folder = self.take, self.body_folder
         if take and folder and take.motion.smpl:
-            self._loader.run(
+            self.loading.thread_now.run(
                 lambda: on_licensed_body(take, folder),
                 dressed,
                 lambda error: self.noticed.emit(f"Showing the built-in body. {error}"),
             )
 
-    def _store(self, scans: dict[int, Scan]) -> None:
-        try:
-            self.project.store_scans(scans)
-        except InputError as error:
-            self.proposing.cancel()
-            self.failed.emit(error)
-        self._refresh(scans.keys())
+    def store(self, scans: dict[int, Scan]) -> None:
+        self.guarded(lambda: self.project.store_scans(scans))()
+        self.refresh(scans)
 
-    def _remember(self, name: str, value: float) -> None:
+    def remember(self, name: str, value: float | str) -> None:
         try:
             self.project.set_setting(name, value)
         except InputError as error:
@@ -193,38 +235,56 @@ class Session(QObject):
             edit = change(self.project, *arguments, **options)
         except InputError as error:
             self.failed.emit(error)
-            self._refresh([self.clip.id] if self.clip else [])
+            self.refresh([self.clip.id] if self.clip else [])
             return None
+        self.record(edit)
+        return edit
+
+    def record(self, edit: Edit) -> None:
+        """Take in an edit that is already on disk."""
         self.history.record(self.project.database, edit)
         self._show(edit)
-        return edit
 
     def _replayed(self, edit: Edit) -> None:
         """Go to the clip that an undo changed, so that nothing changes unseen."""
-        ids = edit.clip_ids()
+        ids = edit.clip_ids() if "moments" not in edit.tables() else set()
         clip = self.project.clip(min(ids)) if len(ids) == 1 else None
         self._show(edit)
         if clip and (not self.clip or clip.id != self.clip.id):
             self.open_clip(clip)
 
     def _show(self, edit: Edit) -> None:
-        if any(
-            change.table == "clips" and not (change.before and change.after)
-            for change in edit.changes
+        tables, ids = edit.tables(), edit.clip_ids()
+        listing = any(c.table == "clips" and not (c.before and c.after) for c in edit.changes)
+        self.refresh(None if listing or "mappings" in tables or len(ids) > 200 else ids)
+        if self.clip and self.clip.id not in ids:
+            self._read_clip()
+        if tracks := edit.ids("tracks"):
+            self.actors.select([actor for actor in self.actors.actors if actor.id in tracks][-1:])
+        elif (
+            tables <= {"labels", "verdicts", "classes"}
+            and edit.rows("labels")
+            and not self.actors.selection
         ):
-            self.library_changed.emit(None)
-        self._refresh(edit.clip_ids(), everything=True)
-        if {change.table for change in edit.changes} <= {"labels", "verdicts"} and edit.rows(
-            "labels"
-        ):
-            self.spans.select_labels({row["id"] for row in edit.rows("labels")})
+            self.spans.select_labels(set(edit.ids("labels")))
+        self.edited.emit(edit)
 
-    def _refresh(self, clip_ids: Iterable[int], *, everything: bool = False) -> None:
-        ids = set(clip_ids)
-        self.library_changed.emit(ids)
-        if self.clip and self.clip.id in ids:
+    def refresh(self, clip_ids: Iterable[int] | None = None) -> None:
+        """Show what the project now holds of those clips, or of all."""
+        ids = None if clip_ids is None else set(clip_ids)
+        if self.clip and (ids is None or self.clip.id in ids):
             before, self.clip = self.clip, self.project.clip(self.clip.id)
-            if not self.clip or self.clip.options != before.options:
+            if not self.clip or (self.clip.path, self.clip.options) != (
+                before.path,
+                before.options,
+            ):
                 self.open_clip(self.clip)
-        if everything or (self.clip and self.clip.id in ids):
-            self.spans.read(self.project, self.clip.id if self.clip and self.take else None)
+            self._read_clip()
+        elif ids is None or not self.clip:
+            self._read_clip()
+        self.library_changed.emit(ids)
+
+    def _read_clip(self) -> None:
+        clip_id = self.clip.id if self.clip and self.media else None
+        self.actors.read(self.project, clip_id if self.video else None)
+        self.spans.read(self.project, clip_id)

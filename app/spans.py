@@ -5,13 +5,14 @@ from collections.abc import Iterable, Set
 from PySide6.QtCore import QObject, Signal
 
 from locate_core.project.project import Project
-from locate_core.project.records import ActionClass, Item, Label, Proposal
+from locate_core.project.records import ActionClass, Item, Label, Moment, Proposal
 
 
 class Spans(QObject):
     changed = Signal()
     classes_changed = Signal()
     selection_changed = Signal()
+    trimmed = Signal(object)  # the Moment, once its ends are settled
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
@@ -21,6 +22,7 @@ class Spans(QObject):
         self.selection: list[Item] = []
         self.threshold = 0.0
         self.mark_s: float | None = None  # where a span that is being marked starts
+        self.moment: Moment | None = None  # a search hit that is being played and trimmed
         self._open: list[Proposal] = []
 
     @property
@@ -35,6 +37,7 @@ class Spans(QObject):
         self.labels = project.labels(clip_id) if clip_id else []
         self._open = project.proposals(clip_id) if clip_id else []
         self.mark_s = self.mark_s if clip_id else None
+        self.moment = self.moment if clip_id else None
         classes = project.classes()
         differ = classes != list(self.classes.values())
         self.classes = {action.id: action for action in classes}
@@ -54,6 +57,10 @@ class Spans(QObject):
         self.mark_s = time_s
         self.selection_changed.emit()
 
+    def set_moment(self, moment: Moment | None) -> None:
+        self.moment = moment
+        self.selection_changed.emit()
+
     def select(self, items: Iterable[Item]) -> None:
         self.selection = list(dict.fromkeys(items))
         self.selection_changed.emit()
@@ -62,9 +69,9 @@ class Spans(QObject):
         self.select(label for label in self.labels if label.id in ids)
 
     def extent_s(self) -> tuple[float, float] | None:
-        """From the first selected start to the last selected end."""
+        """From the first selected start to the last selected end, or else the moment's."""
         if not self.selection:
-            return None
+            return (self.moment.start_s, self.moment.end_s) if self.moment else None
         return min(item.start_s for item in self.selection), max(
             item.end_s for item in self.selection
         )

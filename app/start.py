@@ -9,34 +9,32 @@ from platformdirs import user_data_path
 from PySide6.QtCore import QSettings, Qt
 from PySide6.QtWidgets import QApplication
 
+from app.crashes import report_crashes
+from app.dialogs.recovery import open_project
 from app.theme import apply_theme
 from app.window import Window
 from locate_core.errors import InputError
 from locate_core.files import RESOURCES
-from locate_core.project.project import SUFFIX, Project
+from locate_core.project.project import SUFFIX
 
 SAMPLE_TAKE = RESOURCES / "sample_take.npz"
+_DISPLAYS = {"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"}
 
 
-def run_window(paths: list[Path]) -> int:
-    if (
-        sys.platform == "linux"
-        and not {"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"} & os.environ.keys()
-    ):
-        print(
-            "There is no display for the window. 'locate-studio --help' lists what runs without one.",
-            file=sys.stderr,
-        )
-        return 1
+def run_window(paths: list[Path]) -> int | str:
+    """The exit status, or why the window did not open."""
+    if sys.platform == "linux" and not _DISPLAYS & os.environ.keys():
+        return "There is no display for the window. 'locate-studio --help' lists what runs without one."
     QApplication.setAttribute(Qt.ApplicationAttribute.AA_ShareOpenGLContexts)
     application = QApplication(["locate-studio"])
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Every edit is on disk, so Ctrl+C may just quit.
     apply_theme(application)
+    home = user_data_path("locate-studio", appauthor=False, ensure_exists=True)
     try:
-        window = open_window(paths, user_data_path("locate-studio", appauthor=False))
+        window = open_window(paths, home)
     except InputError as error:
-        print(error, file=sys.stderr)
-        return 1
+        return str(error)
+    report_crashes(window, home)
     window.show()
     return application.exec()
 
@@ -49,11 +47,13 @@ def open_window(paths: list[Path], home: Path) -> Window:
         raise InputError("a window shows one project at a time", projects[1])
     if missing := [path for path in media if not path.exists()]:
         raise InputError("no such file or folder", missing[0])
-    project = Project(projects[0] if projects else home / f"My takes{SUFFIX}", create=True)
-    first_start = not paths and not project.setting("clip") and not project.clips()
+    project = open_project(None, projects[0] if projects else home / f"My takes{SUFFIX}")
+    first_start = not paths and not project.setting("clip") and not project.revision()
     window = Window(project, QSettings(str(home / "window.ini"), QSettings.Format.IniFormat))
-    if media or first_start:
-        window.session.add_paths(media or [SAMPLE_TAKE])
+    if first_start:
+        window.session.add_paths([SAMPLE_TAKE], lambda: window.playback.set_playing(True))
+    elif media:
+        window.session.add_paths(media)
     else:
         window.session.resume()
     return window

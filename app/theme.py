@@ -70,3 +70,9 @@ def swatch(colour: str, digit: str = "") -> QIcon:
 def ink_on(colour: str) -> QColor:
     red, green, blue = QColor(colour).red(), QColor(colour).green(), QColor(colour).blue()
     return QColor(DEEP if 0.3 * red + 0.59 * green + 0.11 * blue > 105 else "white")
+
+
+def tint(colour: str, alpha: int) -> QColor:
+    result = QColor(colour)
+    result.setAlpha(alpha)
+    return result

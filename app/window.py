@@ -5,22 +5,31 @@ from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QSettings, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QDockWidget, QMainWindow, QWidget
+from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget, QWidget
 
 from app.commands import Commands
+from app.dialogs.asking import Asking
+from app.dialogs.exchange import LABEL_SUFFIXES, Exchange
 from app.dialogs.files import Files
-from app.dialogs.messages import show_error
-from app.dialogs.picker import Choice, pick
+from app.dialogs.messages import show_message
 from app.labels.inspector import Inspector
-from app.labels.vocabulary import Vocabulary, class_choices
+from app.labels.vocabulary import Vocabulary, ask_class
 from app.library.panel import Library
 from app.review import Review
+from app.safekeeping import Safekeeping
+from app.search.panel import Search
 from app.session import Session
-from app.status import Status
-from app.theme import icon
+from app.status import Gauge, Status
+from app.studying import Studying
 from app.timeline.panel import Timeline
+from app.tracking import Tracking
+from app.training.panel import Training
+from app.video.detecting import Detecting
+from app.video.mouse import BoxMouse
+from app.video.view import VideoView
 from app.viewport.panel import Viewer
 from app.viewport.stage import Stage
+from app.widgets import column
 from locate_core.errors import InputError
 from locate_core.project.project import Project
 
@@ -30,80 +39,122 @@ _Area = Qt.DockWidgetArea
 class Window(QMainWindow):
     def __init__(self, project: Project, settings: QSettings) -> None:
         super().__init__()
-        self._settings = settings
+        self.settings, self.ask = settings, Asking(self, settings)
         self.session = session = Session(project, self)
-        self.playback, self.review, self.stage = session.playback, Review(session), Stage(self)
-        self.files, self.commands = Files(self, session, settings), Commands(self)
+        self.playback, self.stage = session.playback, Stage(self)
+        self.review, self.tracking = Review(session), Tracking(session)
+        self.studying, self.detecting = Studying(session), Detecting(session)
+        self.safekeeping = Safekeeping(session)
+        self.files, self.exchange = Files(session, self.ask), Exchange(session, self.ask)
+        self.commands = commands = Commands(self)
 
-        self.viewer = Viewer(session, self.stage, self.commands)
-        self.library = Library(session, self.commands)
-        self.vocabulary = Vocabulary(session, self.commands)
-        self.inspector = Inspector(session, self.review, self.commands)
-        self.timeline = Timeline(session, self.review, self.commands)
-        self.status = Status(session, self.commands)
+        self.screen_view = VideoView(session, self.detecting.glimpses)
+        self.box_mouse = BoxMouse(self.screen_view, session, self.tracking)
+        self.viewer = Viewer(session, self.stage, self.screen_view, commands)
+        self.library, self.search = (
+            Library(session, commands),
+            Search(session, self.studying, commands),
+        )
+        self.vocabulary, self.inspector = (
+            Vocabulary(session, commands),
+            Inspector(session, self.review, commands),
+        )
+        self.training = Training(session)
+        self.timeline = Timeline(session, self.review, self.studying.queue, commands)
+        gauges = [
+            Gauge(self.studying.queue.job, self.studying.queue.cancel),
+            Gauge(self.detecting.job, self.detecting.stop),
+            Gauge(session.errands, session.errands.cancel),
+        ]
+        self.status = Status(session, gauges, commands)
         self._lay_out()
+        self._connect()
         self.setAcceptDrops(True)
+        self._refresh()
 
+    @property
+    def editor(self) -> Review | Tracking:
+        """In a video the keys act on tracks, unless a span is selected."""
+        return (
+            self.tracking
+            if self.session.video and not self.session.spans.selection
+            else self.review
+        )
+
+    def _connect(self) -> None:
+        session = self.session
         self.timeline.mouse.drawn.connect(self.name_span)
+        self.detecting.glimpsed.connect(self.screen_view.update)
+        self.search.finder.copies_found.connect(self.library.clips.set_copies)
+        self.training.monitor.progressed.connect(self.status.training.setText)
+        self.studying.queue.studied.connect(
+            lambda found: self.status.device.setText(f"{found.device.upper()} ")
+        )
+        self.commands["clear"].triggered.connect(self.box_mouse.cancel)
         session.failed.connect(self._report)
+        session.troubled.connect(lambda error: show_message(self, str(error)))
         for signal in (
             session.project_changed,
             session.clip_changed,
+            session.edited,
             session.spans.selection_changed,
+            session.actors.selection_changed,
             session.playback.changed,
-            session.proposing.progressed,
             session.history.indexChanged,
+            self.search.finder.answered,
+            self.search.shelf.currentIndexChanged,
         ):
             signal.connect(self._refresh)
-        self._refresh()
 
     def _lay_out(self) -> None:
         self.setCentralWidget(self.viewer)
         self.setStatusBar(self.status)
-        left = self._dock("Library", self.library, _Area.LeftDockWidgetArea)
-        right = self._dock("Classes", self.vocabulary, _Area.RightDockWidgetArea)
-        lower_right = self._dock("Selection", self.inspector, _Area.RightDockWidgetArea)
-        bottom = self._dock("Timeline", self.timeline, _Area.BottomDockWidgetArea)
-        bottom.setTitleBarWidget(QWidget())
-        bottom.setFeatures(QDockWidget.DockWidgetFeature.NoDockWidgetFeatures)
-        self.resize(self.screen().availableSize().boundedTo(QSize(1500, 940)))
-        self.resizeDocks([left, right], [250, 240], Qt.Orientation.Horizontal)
-        self.resizeDocks([right, lower_right, bottom], [600, 100, 270], Qt.Orientation.Vertical)
+        self.setTabPosition(_Area.AllDockWidgetAreas, QTabWidget.TabPosition.North)
+        labels = QWidget()
+        column(labels, self.vocabulary, self.inspector)
+        left = self._docks(_Area.LeftDockWidgetArea, Library=self.library, Search=self.search)
+        right = self._docks(_Area.RightDockWidgetArea, Labels=labels, Training=self.training)
+        bottom = self._docks(_Area.BottomDockWidgetArea, Timeline=self.timeline)
+        self.resize(self.screen().availableSize().boundedTo(QSize(1600, 1000)))
+        self.resizeDocks([left, right], [300, 290], Qt.Orientation.Horizontal)
+        self.resizeDocks([bottom], [self.height() // 3], Qt.Orientation.Vertical)
         self._first_state = self.saveState()
         for name, restore in (("geometry", self.restoreGeometry), ("panels", self.restoreState)):
-            if isinstance(saved := self._settings.value(name), QByteArray):
+            if isinstance(saved := self.settings.value(name), QByteArray):
                 restore(saved)
         self.timeline.view.setFocus()
 
-    def _dock(self, title: str, panel: QWidget, area: Qt.DockWidgetArea) -> QDockWidget:
-        dock = QDockWidget(title, self)
-        dock.setObjectName(title)
-        dock.setWidget(panel)
-        self.addDockWidget(area, dock)
-        return dock
+    def _docks(self, area: Qt.DockWidgetArea, **panels: QWidget) -> QDockWidget:
+        """As tabs. A dock is dragged by its tab, so it needs no title bar."""
+        docks = []
+        for title, panel in panels.items():
+            docks.append(dock := QDockWidget(title, self))
+            dock.setObjectName(title)
+            dock.setWidget(panel)
+            dock.setTitleBarWidget(QWidget())
+            self.addDockWidget(area, dock)
+            if dock is not docks[0]:
+                self.tabifyDockWidget(docks[0], dock)
+        docks[0].raise_()
+        return docks[0]
 
     def reset_panels(self) -> None:
         self.restoreState(self._first_state)
 
-    def find_clip(self) -> None:
-        if dock := self.library.parentWidget():
+    def bring_up(self, panel: QWidget, field: QWidget | None = None) -> None:
+        if dock := panel.parentWidget():
             dock.show()
-        self.library.filter.setFocus()
-        self.library.filter.selectAll()
+            dock.raise_()
+        if field:
+            field.setFocus(Qt.FocusReason.ShortcutFocusReason)
 
     def ask_class(self, chosen: Callable[[str], object]) -> None:
-        def invent(name: str) -> Choice[str]:
-            return Choice(name, name, icon("plus"), "new class")
-
-        pick(self, "Press a digit, or type a name", class_choices(self.session), chosen, invent)
+        ask_class(self, self.session, chosen)
 
     def name_span(self, start_s: float, end_s: float) -> None:
         self.playback.set_playing(False)
-        self.ask_class(lambda name: self.review.add(name, start_s, end_s))
-
-    def finish_marking(self) -> None:
-        if span := self.review.marked_span():
-            self.name_span(*span)
+        editor = self.tracking if self.session.actors.selection else self.review
+        self.ask_class(lambda name: editor.add(name, start_s, end_s))
 
     def _refresh(self) -> None:
         clip, project = self.session.clip, self.session.project.path.stem
@@ -113,7 +164,7 @@ class Window(QMainWindow):
     def _report(self, error: InputError) -> None:
         """Trouble with a file needs an answer. A key that did not apply needs only a word."""
         if error.path:
-            show_error(self, error)
+            show_message(self, str(error))
         else:
             self.status.notice(error.cause)
 
@@ -127,15 +178,24 @@ class Window(QMainWindow):
     def dropEvent(self, event: QDropEvent) -> None:
         event.setDropAction(Qt.DropAction.CopyAction)
         event.accept()
-        try:
-            self.files.open_paths(
-                [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
-            )
-        except InputError as error:
-            self._report(error)
+        paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
+        labels = [path for path in paths if path.suffix.lower() in LABEL_SUFFIXES]
+        self.session.guarded(lambda: self.files.open_paths([p for p in paths if p not in labels]))()
+        for path in labels:
+            self.exchange.preview(path)
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        self._settings.setValue("geometry", self.saveGeometry())
-        self._settings.setValue("panels", self.saveState())
-        self._settings.sync()
-        self.session.close()
+        self.settings.setValue("geometry", self.saveGeometry())
+        self.settings.setValue("panels", self.saveState())
+        self.settings.sync()
+        self.session.open_clip(None)
+        for panel in (self.training, self.search, self.library):
+            panel.shut()
+        for work in (
+            self.studying.queue,
+            self.detecting.job,
+            self.screen_view.frames,
+            self.safekeeping,
+            self.session,
+        ):
+            work.close()

@@ -1,17 +1,43 @@
 """Telling the user something that they must not miss."""
 
+from collections.abc import Callable
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMessageBox, QWidget
 
-from locate_core.errors import InputError
+_Icon = QMessageBox.Icon
 
 
-def show_error(parent: QWidget, error: InputError) -> None:
-    if any(
-        box.isVisible() and box.text() == str(error) for box in parent.findChildren(QMessageBox)
-    ):
-        return
-    box = QMessageBox(QMessageBox.Icon.Warning, "That did not work", str(error), parent=parent)
-    box.setTextFormat(Qt.TextFormat.PlainText)
-    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+def show_message(
+    parent: QWidget,
+    text: str,
+    title: str = "That did not work",
+    details: str = "",
+    *,
+    good: bool = False,
+) -> None:
+    """The same words never show twice at once."""
+    if not any(box.isVisible() and box.text() == text for box in parent.findChildren(QMessageBox)):
+        box = _box(parent, _Icon.Information if good else _Icon.Warning, title, text)
+        box.setDetailedText(details)
+        box.open()
+
+
+def question(parent: QWidget | None, text: str, answer: str) -> QMessageBox:
+    box = _box(parent, _Icon.Question, "Are you sure?", text)
+    box.addButton(answer, QMessageBox.ButtonRole.AcceptRole)
+    box.setDefaultButton(box.addButton(QMessageBox.StandardButton.Cancel))
+    return box
+
+
+def confirm(parent: QWidget, text: str, answer: str, then: Callable[[], object]) -> None:
+    box = question(parent, text, answer)
+    box.accepted.connect(then)
     box.open()
+
+
+def _box(parent: QWidget | None, kind: QMessageBox.Icon, title: str, text: str) -> QMessageBox:
+    box = QMessageBox(kind, title, text, parent=parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.finished.connect(box.deleteLater)
+    return box

@@ -16,7 +16,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from app.widgets import column
+from app.widgets import column, having
 
 Value = TypeVar("Value")
 
@@ -62,8 +62,12 @@ class _Picker(QFrame, Generic[Value]):
         self._choices, self._chosen, self._invent = choices, chosen, invent
         self._shown: list[Choice[Value]] = []
         self.field = QLineEdit(placeholderText=prompt)
-        self.list = QTreeWidget(
-            columnCount=2, headerHidden=True, rootIsDecorated=False, iconSize=QSize(18, 18)
+        self.list = having(
+            QTreeWidget(),
+            columnCount=2,
+            headerHidden=True,
+            rootIsDecorated=False,
+            iconSize=QSize(18, 18),
         )
         self.list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.list.header().setStretchLastSection(False)

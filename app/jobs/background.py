@@ -55,3 +55,8 @@ class Background(QObject):
                 failed(error)
             else:
                 done(job.result())
+
+    def finish(self) -> None:
+        """Wait for the jobs, but drop their results."""
+        self._jobs = {}
+        self._thread.shutdown()

@@ -1,100 +1,108 @@
-"""The queue of clips that wait for the model's proposals."""
+"""The queue of takes that wait for the model's proposals and for the search index."""
 
 from collections.abc import Iterable
+from functools import partial
 from itertools import islice
 
 from PySide6.QtCore import QObject, Signal
 
-from app.jobs.background import Background
-from app.jobs.worker import Reply, Worker, WorkerDiedError
+from app.jobs.job import Job, Step
+from app.jobs.tasks import study_clips
+from app.jobs.worker import WorkerDiedError
 from locate_core.errors import InputError
-from locate_core.motion.scan import Scan
+from locate_core.motion.scan import Scan, stamp
 from locate_core.project.records import Clip
+from locate_core.study import Findings
 
 _BATCH_CLIPS = 24
 
 
 class Proposing(QObject):
-    scanned = Signal(object)  # dict[int, Scan], by clip id
-    progressed = Signal()
+    studied = Signal(object)  # Findings
     failed = Signal(object)  # InputError
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self.model = ""
+        self.job = Job(self)
         self.device = ""
-        self.finished_count = 0
+        self._models = ("", "")
+        self._finished = 0
         self._waiting: dict[int, Clip] = {}
-        self._running: list[Clip] = []
+        self._running: dict[int, Clip] = {}
         self._singly = 0  # how many batches must still be of one clip
-        self._worker: Worker | None = None
-        self._thread = Background(self)
+        self._retried: set[int] = set()
+        self._given_up: set[int] = set()
 
     @property
     def remaining(self) -> int:
         return len(self._waiting) + len(self._running)
 
     def expects(self, clip_id: int) -> bool:
-        return clip_id in self._waiting or any(clip.id == clip_id for clip in self._running)
+        return clip_id in self._waiting or clip_id in self._running
 
-    def use(self, model: str) -> None:
+    def use(self, model: str, search_model: str) -> None:
         self.cancel()
-        if model != self.model:
-            self._stop_worker()
-        self.model = model
+        self._models = (model, search_model)
 
     def request(self, clips: Iterable[Clip], *, first: bool = False) -> None:
         """A clip that comes `first` also goes alone, so that its proposals show at once."""
-        new = {clip.id: clip for clip in clips if clip not in self._running}
+        running = {(clip.id, clip.path, clip.options) for clip in self._running.values()}
+        new = {clip.id: clip for clip in clips if (clip.id, clip.path, clip.options) not in running}
+        new = {clip_id: clip for clip_id, clip in new.items() if clip_id not in self._given_up}
         self._waiting = new | self._waiting | new if first else self._waiting | new
         self._singly = max(self._singly, len(new) if first else 0)
         self._next()
 
     def cancel(self) -> None:
-        if self._running:
-            self._stop_worker()
-        self._thread.forget()
-        self._waiting, self._running, self._singly = {}, [], 0
-        self._next()
+        self._waiting, self._running, self._singly, self._finished = {}, {}, 0, 0
+        self.job.cancel()
 
     def close(self) -> None:
         self.cancel()
-        self._stop_worker()
-        self._thread.close()
-
-    def _stop_worker(self) -> None:
-        if self._worker:
-            self._worker.stop()
-        self._worker = None
+        self.job.close()
 
     def _next(self) -> None:
-        if self._waiting and not self._running:
-            ids = list(islice(self._waiting, 1 if self._singly else _BATCH_CLIPS))
-            self._singly = max(0, self._singly - 1)
-            self._running = [self._waiting.pop(clip_id) for clip_id in ids]
-            files = [(clip.path, clip.options) for clip in self._running]
-            worker = self._worker = self._worker or Worker(self.model)
-            self._thread.run(lambda: worker.propose(files), self._answered, self._refused)
-        elif not self._running:
-            self.finished_count = 0
-        self.progressed.emit()
+        if self._running:
+            return
+        if not self._waiting:
+            self._finished = 0
+            return
+        total = self._finished + self.remaining
+        ids = list(islice(self._waiting, 1 if self._singly else _BATCH_CLIPS))
+        self._singly = max(0, self._singly - 1)
+        self._running = {clip_id: self._waiting.pop(clip_id) for clip_id in ids}
+        title = f"Proposing: {self._finished:,} of {total:,}" if total > 1 else "Proposing"
+        task = partial(study_clips, *self._models, list(self._running.values()))
+        self.job.run(
+            Step(title, self._finished / total or None), task, self._answered, self._refused
+        )
 
-    def _answered(self, reply: Reply) -> None:
-        clips, self._running, self.device = self._running, [], reply.device
-        self.finished_count += len(clips)
-        self.scanned.emit({clip.id: scan for clip, scan in zip(clips, reply.scans, strict=True)})
-        self._next()
+    def _answered(self, result: Findings) -> None:
+        self._finished += len(self._running)
+        self._running, self.device = {}, result.device
+        self._next()  # The worker need not wait while the results are stored.
+        self.studied.emit(result)
 
     def _refused(self, error: InputError) -> None:
-        if (
-            not isinstance(error, WorkerDiedError) or not self.device
-        ):  # the model itself is at fault
+        """After a crash the clips go again one at a time. One that crashes it twice is marked."""
+        suspects, self._running = self._running, {}
+        if not isinstance(error, WorkerDiedError):
             self.cancel()
             self.failed.emit(error)
             return
-        self._stop_worker()
-        if len(self._running) == 1:
-            self._answered(Reply([Scan("", error=error)], self.device))
-        else:  # One at a time, to find the clip that it died of.
-            suspects, self._running = self._running, []
-            self.request(suspects, first=True)
+        self.job.restart()
+        if not suspects.keys() <= self._retried:
+            self._retried |= suspects.keys()
+            self.request(suspects.values(), first=True)
+        elif self.device:
+            self._running = suspects
+            self._given_up |= suspects.keys()
+            scans = {
+                c.id: Scan(stamp(c.path, c.options, c.rig), error=error) for c in suspects.values()
+            }
+            self._answered(Findings(scans, device=self.device))
+        else:  # It has never worked, so the clip is not at fault.
+            self.cancel()
+            self.failed.emit(
+                InputError(f"No proposals: {error.cause}. Labelling by hand still works")
+            )

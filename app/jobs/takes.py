@@ -2,12 +2,16 @@
 
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TypeAlias
 
 from locate_core.arrays import Floats
 from locate_core.body.figure import Figure, figure_for
+from locate_core.motion.library import Kind
 from locate_core.motion.motion import Motion
-from locate_core.motion.scan import Scan, scan
+from locate_core.motion.scan import Scan, scan, scan_video
 from locate_core.project.records import Clip
+from locate_core.video import Video
+from locate_core.video.video import Report
 
 ENERGY_FPS = 15.0
 
@@ -17,11 +21,21 @@ class Take:
     motion: Motion
     figure: Figure
     energy: Floats
+    others: tuple[Figure, ...] = ()  # anyone else in the file
 
 
-def load_take(clip: Clip) -> tuple[Scan, Take | None]:
+Loaded: TypeAlias = tuple[Scan, Take | Video | None]
+
+
+def load(clip: Clip, report: Report | None = None) -> Loaded:
+    if clip.kind == Kind.VIDEO:
+        return scan_video(clip.path, clip.options, report)
     result, motion = scan(clip.path, clip.options)
-    return result, Take(motion, figure_for(motion), motion.energy(ENERGY_FPS)) if motion else None
+    if not motion:
+        return result, None
+    return result, Take(
+        motion, figure_for(motion), motion.energy(ENERGY_FPS), tuple(map(figure_for, motion.others))
+    )
 
 
 def on_licensed_body(take: Take, folder: Path) -> Take:

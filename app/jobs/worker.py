@@ -1,69 +1,79 @@
-"""The process that runs LocATe, so that torch can neither stall the window nor take it down."""
+"""A process for heavy work, so that torch can neither stall the window nor take it down."""
 
 import multiprocessing
 import os
 import sys
+import traceback
+from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
-from multiprocessing.connection import Connection
-from pathlib import Path
+from multiprocessing.connection import Connection, wait
+from threading import Thread
+from typing import Any, TypeAlias, TypeVar
 
 from locate_core.errors import InputError
-from locate_core.motion.formats.options import ReadOptions
-from locate_core.motion.scan import Scan
-from locate_core.project.project import WEAKEST_PROPOSAL
+
+_Result = TypeVar("_Result")
+Tell: TypeAlias = Callable[[Any], object]  # passes news of a task to the window while it runs
+Task: TypeAlias = Callable[[Tell], _Result]  # must pickle: a `partial` of a module's function
 
 
 class WorkerDiedError(InputError):
     pass
 
 
-@dataclass(frozen=True)
-class Reply:
-    scans: list[Scan]
-    device: str
-
-
 class Worker:
-    def __init__(self, model: str) -> None:
+    """It lives on between tasks, so whatever they cache stays loaded."""
+
+    def __init__(self) -> None:
         context = multiprocessing.get_context("spawn")
         self._pipe, far_end = context.Pipe()
-        self._process = context.Process(target=_serve, args=(far_end, model), daemon=True)
+        self._process = context.Process(target=_serve, args=(far_end,), daemon=True)
         self._process.start()
         far_end.close()
 
-    def propose(self, files: list[tuple[Path, ReadOptions]]) -> Reply:
+    @property
+    def alive(self) -> bool:
+        return self._process.is_alive()
+
+    def call(self, task: Task[_Result], heard: Tell) -> _Result:
         """Waits for the answer, so call it on a thread."""
         try:
-            self._pipe.send(files)
-            reply = self._pipe.recv()
+            self._pipe.send(task)
+            while (reply := self._pipe.recv())[0] == "news":
+                heard(reply[1])
         except (EOFError, OSError) as error:
             raise WorkerDiedError("the model's process stopped unexpectedly") from error
-        if isinstance(reply, InputError):
-            raise reply
-        return reply
+        if reply[0] == "error":
+            raise reply[1]
+        return reply[1]
 
     def stop(self) -> None:
         self._process.kill()
-        self._process.join()
 
 
-def _serve(pipe: Connection, model: str) -> None:
+def _serve(pipe: Connection) -> None:
     if sys.platform != "win32":
         os.nice(5)  # playback comes first
-    import torch
-
-    from locate_core.locate.proposer import Proposer
-
-    torch.set_num_threads(max(1, torch.get_num_threads() - 1))
-    proposer = None
-    with suppress(EOFError, ConnectionError):  # the window has gone
+    os.environ.setdefault("OMP_NUM_THREADS", str(max(1, (os.cpu_count() or 2) // 2)))
+    Thread(target=_end_with_window, daemon=True).start()
+    with suppress(EOFError, ConnectionError):
         while True:
-            files = pipe.recv()
+            task = pipe.recv()
             try:
-                proposer = proposer or Proposer.load(model)
-                pipe.send(
-                    Reply(proposer.propose_files(files, WEAKEST_PROPOSAL), proposer.device.type)
-                )
+                pipe.send(("result", task(lambda news: pipe.send(("news", news)))))
             except InputError as error:
-                pipe.send(error)
+                pipe.send(("error", error))
+            except Exception as error:
+                traceback.print_exc()
+                pipe.send(
+                    (
+                        "error",
+                        WorkerDiedError(f"the model failed ({type(error).__name__}: {error})"),
+                    )
+                )
+
+
+def _end_with_window() -> None:
+    if window := multiprocessing.parent_process():
+        wait([window.sentinel])
+        os._exit(0)

@@ -1,16 +1,19 @@
-"""The panel that shows the selected span in numbers."""
+"""The panel that shows what is selected, in numbers."""
 
 from collections.abc import Mapping
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QDoubleSpinBox, QGridLayout, QPushButton, QWidget
+from PySide6.QtWidgets import QDoubleSpinBox, QWidget
 
 from app.review import Review
 from app.session import Session
 from app.theme import icon, swatch
-from app.widgets import TypingGuard, column, text_label
-from locate_core.project.records import Item, Proposal
+from app.widgets import TypingGuard, button, column, having, row, text_label
+from locate_core.labels.clock import Clock
+from locate_core.project.records import Item, Proposal, Tracked, Tube
+from locate_core.text import counted
+
+_HEIGHT = 150
 
 
 class Inspector(QWidget):
@@ -18,72 +21,84 @@ class Inspector(QWidget):
         super().__init__()
         self._session, self._review = session, review
         self.about = text_label(style="hint")
-        self.action, self.accept, self.remove = QPushButton(), QPushButton("Accept"), QPushButton()
-        self.accept.setIcon(icon("check"))
-        self.remove.setIcon(icon("close"))
-        for button, name in (
+        self.action = button("", actions["relabel"].trigger)
+        self.accept = button("Accept", actions["accept"].trigger, "check")
+        self.remove = button("", actions["remove"].trigger, "close")
+        for made, name in (
             (self.action, "relabel"),
             (self.accept, "accept"),
             (self.remove, "remove"),
         ):
-            button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-            button.setToolTip(actions[name].toolTip())
-            button.clicked.connect(actions[name].trigger)
+            made.setToolTip(actions[name].toolTip())
+            made.setMinimumWidth(1)
         self.start, self.end = (
-            QDoubleSpinBox(decimals=3, suffix=" s", keyboardTracking=False, toolTip=tip)
+            having(QDoubleSpinBox(), decimals=3, suffix=" s", keyboardTracking=False, toolTip=tip)
             for tip in ("Start", "End")
         )
         for field in (self.start, self.end):
             TypingGuard(field)
             field.valueChanged.connect(self._typed)
-
-        self._form = QWidget()
-        grid = QGridLayout(self._form)
-        grid.setContentsMargins(0, 0, 0, 0)
-        grid.addWidget(self.action, 0, 0, 1, 2)
-        for place, widget in enumerate((self.start, self.end, self.accept, self.remove), 2):
-            grid.addWidget(widget, *divmod(place, 2))
-        self.action.setMinimumWidth(1)
-        column(self, self._form, self.about, margin=8).addStretch()
-        self.setMinimumHeight(self.sizeHint().height() + 20)
+        self._times, self._verdicts = row(self.start, self.end), row(self.accept, self.remove)
+        column(self, self.action, self._times, self._verdicts, self.about, margin=6).addStretch()
+        self.setFixedHeight(_HEIGHT)
         session.spans.selection_changed.connect(self._show)
+        session.actors.selection_changed.connect(self._show)
         self._show()
 
     def _show(self) -> None:
-        spans, playback = self._session.spans, self._session.playback
-        extent, chosen = spans.extent_s(), spans.selection
-        self._form.setVisible(extent is not None)
-        if extent is None:
-            self.about.setText("Click a span in the timeline, or press Tab for the next proposal.")
-            return
-        action, alike = (
-            spans.classes[chosen[0].class_id],
-            len({item.class_id for item in chosen}) == 1,
-        )
-        self.action.setText(action.name.replace("&", "&&") if alike else "Several classes")
-        self.action.setIcon(swatch(action.colour) if alike else icon("tag-multiple"))
-        proposed = any(isinstance(item, Proposal) for item in chosen)
+        session, spans = self._session, self._session.spans
+        chosen = [*spans.selection, *session.actors.selection]
+        proposed = any(isinstance(item, Proposal | Tube) for item in chosen)
+        self.action.setVisible(bool(chosen))
+        self._verdicts.setVisible(bool(chosen))
+        self._times.setVisible(len(spans.selection) == 1)
         self.accept.setEnabled(proposed)
         self.remove.setText("Reject" if proposed else "Delete")
-        for field, time_s in zip((self.start, self.end), extent, strict=True):
+        if spans.selection:
+            self._show_spans(spans.selection)
+        elif session.actors.selection:
+            self._show_tracks(session.actors.selection)
+        elif spans.moment:
+            self.about.setText("Trim this moment by its ends above the lanes, or with [ and ].")
+        elif session.video:
+            self.about.setText("Click a box, or drag a new one round an actor.")
+        else:
+            self.about.setText("Click a span in the timeline, or press Tab for the next proposal.")
+
+    def _show_spans(self, chosen: list[Item]) -> None:
+        clock, first = self._session.playback.clock, chosen[0]
+        action = self._session.spans.classes[first.class_id]
+        alike = all(item.class_id == first.class_id for item in chosen)
+        self.action.setText(action.name.replace("&", "&&") if alike else "Several classes")
+        self.action.setIcon(swatch(action.colour) if alike else icon("tag-multiple"))
+        for field, time_s in ((self.start, first.start_s), (self.end, first.end_s)):
             field.blockSignals(True)
-            field.setRange(0, playback.duration_s)
-            field.setSingleStep(1 / playback.fps)
+            field.setRange(0, max(clock.duration_s, first.end_s))
+            field.setSingleStep(1 / clock.fps)
             field.setValue(time_s)
-            field.setEnabled(len(chosen) == 1)
             field.blockSignals(False)
         self.about.setText(
-            _describe(chosen[0], playback.fps) if len(chosen) == 1 else f"{len(chosen)} spans"
+            _describe(first, clock) if len(chosen) == 1 else f"{len(chosen):,} spans"
         )
+
+    def _show_tracks(self, chosen: list[Tracked]) -> None:
+        track = chosen[0].track
+        doing = ", ".join(
+            dict.fromkeys(span.label for item in chosen for span in item.track.actions)
+        )
+        self.action.setText(doing.replace("&", "&&") or "Name the action…")
+        self.action.setIcon(icon("tag-outline"))
+        keys = counted(sum(not key.absent for key in track.keyframes), "keyframe")
+        title = self._session.actors.title(chosen[0])
+        self.about.setText(f"{title}, {keys}" if len(chosen) == 1 else f"{len(chosen)} tracks")
 
     def _typed(self) -> None:
-        self._review.retime(
-            dict.fromkeys(self._session.spans.selection[:1], (self.start.value(), self.end.value()))
-        )
+        times = self.start.value(), self.end.value()
+        self._review.retime(dict.fromkeys(self._session.spans.selection[:1], times))
 
 
-def _describe(item: Item, fps: float) -> str:
-    frames = f"Frames {round(item.start_s * fps)} to {round(item.end_s * fps) - 1}"
+def _describe(item: Item, clock: Clock) -> str:
+    frames = f"Frames {clock.edge(item.start_s)} to {clock.edge(item.end_s) - 1}"
     if isinstance(item, Proposal):
         return f"{frames}\nProposal, {item.score:.0%} likely right"
-    return f"{frames}\nLabel, {'from a proposal' if item.origin_model else 'drawn'}"
+    return f"{frames}\nBy {item.author}{', from a proposal' * bool(item.origin_model)}"

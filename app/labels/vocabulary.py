@@ -1,6 +1,6 @@
 """The panel that lists the classes, and changes them."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtGui import QAction, QColor
@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QColorDialog, QInputDialog, QListWidget, QListWidg
 
 from app.dialogs.picker import Choice, pick
 from app.session import Session
-from app.theme import swatch
-from app.widgets import column, toolbar
+from app.theme import icon, swatch
+from app.widgets import column, having, toolbar
 from locate_core.project import class_edits
 from locate_core.project.records import ActionClass
 
@@ -25,11 +25,20 @@ def class_choices(session: Session) -> list[Choice[str]]:
     ]
 
 
+def ask_class(parent: QWidget, session: Session, chosen: Callable[[str], object]) -> None:
+    def invent(name: str) -> Choice[str]:
+        return Choice(name, name, icon("plus"), "new class")
+
+    pick(parent, "Press a digit, or type a name", class_choices(session), chosen, invent)
+
+
 class Vocabulary(QWidget):
     def __init__(self, session: Session, actions: Mapping[str, QAction]) -> None:
         super().__init__()
         self._session = session
-        self.list = QListWidget(iconSize=QSize(18, 18), focusPolicy=Qt.FocusPolicy.NoFocus)
+        self.list = having(
+            QListWidget(), iconSize=QSize(18, 18), focusPolicy=Qt.FocusPolicy.NoFocus
+        )
         self.list.setToolTip("The first nine have digit keys. Drag to reorder.")
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.setDragDropMode(QListWidget.DragDropMode.InternalMove)

@@ -1,16 +1,18 @@
-"""The clips as a Qt list, and how a row is drawn."""
+"""The clips as a Qt list, filtered and sorted."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any, TypeAlias
 
-from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, QSize, Qt
-from PySide6.QtGui import QColor, QPainter
-from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
+from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, Qt
 
 from app.session import Session
-from app.theme import MUTED, TEXT, WARNING, icon
 from app.widgets import clock_text, tooltip
-from locate_core.project.records import Clip
+from locate_core.motion.library import Kind
+from locate_core.project.project import Project
+from locate_core.project.records import Clip, State
 from locate_core.text import counted
+from locate_core.training.queue import Queue
 
 Index: TypeAlias = QModelIndex | QPersistentModelIndex
 
@@ -20,24 +22,70 @@ class ClipList(QAbstractListModel):
         super().__init__(session)
         self._session = session
         self.clips: dict[int, Clip] = {}
-        self.ids: list[int] = []  # of the rows that pass the filter
-        self._filter = ""
+        self.ids: list[int] = []  # of the rows, in order
+        self.copies: dict[int, int] = {}  # for each take that has a copy, one of them
+        self.queue = Queue()
+        self.filters: dict[str, Callable[[Clip], object]] = {
+            "All": lambda clip: True,
+            "To do": lambda clip: not clip.done,
+            **{state.capitalize(): partial(_is_in, state) for state in State},
+            "Videos": lambda clip: clip.kind == Kind.VIDEO,
+            "With trouble": lambda clip: clip.error or clip.changed or clip.doubts,
+            "Duplicates": lambda clip: clip.id in self.copies,
+        }
+        self.orders: dict[str, Callable[[Clip], Any]] = {
+            "As added": lambda clip: clip.id,
+            "By name": lambda clip: clip.key.casefold(),
+            "By length": lambda clip: clip.duration_s or 0,
+            "By state": lambda clip: list(State).index(clip.state),
+            "Most to teach": lambda clip: (clip.done, -self.queue.value(clip.id)),
+        }
+        self._text, self._filter, self._order = "", "All", "As added"
+        self._changed_meanwhile: set[int] = set()
         session.library_changed.connect(self._refresh)
+        session.project_changed.connect(lambda: self._list([]))
         self._refresh(None)
 
-    def set_filter(self, text: str) -> None:
+    def arrange(self, text: str, which: str, order: str) -> None:
+        """`text` is looked for in names and notes."""
         self.beginResetModel()
-        self._filter = text.strip().casefold()
-        self.ids = [clip.id for clip in self.clips.values() if self._filter in clip.key.casefold()]
+        self._text, self._filter, self._order = text.strip().casefold(), which, order
+        passing = filter(self.filters[which], self.clips.values())
+        found = [
+            c for c in passing if self._text in c.key.casefold() or self._text in c.note.casefold()
+        ]
+        self.ids = [clip.id for clip in sorted(found, key=self.orders[order])]
         self.endResetModel()
 
+    def set_copies(self, groups: list[list[int]]) -> None:
+        self.copies = {clip_id: group[clip_id == group[0]] for group in groups for clip_id in group}
+        self._repaint()
+
     def _refresh(self, clip_ids: set[int] | None) -> None:
-        project = self._session.project
+        """Rows stay where they are while one works, even if they would no longer pass the filter."""
         if clip_ids is None:
-            self.clips = {clip.id: clip for clip in project.clips()}
-            self.set_filter(self._filter)
-        elif self.ids:
-            self.clips |= {clip.id: clip for clip in map(project.clip, clip_ids) if clip}
+            self._changed_meanwhile.clear()
+            self._session.consult(Project.clips, self._list)
+            return
+        self._changed_meanwhile |= clip_ids
+        self._reread(clip_ids)
+        self._repaint()
+
+    def _list(self, clips: list[Clip]) -> None:
+        same = [clip.id for clip in clips] == list(self.clips)
+        self.clips = {clip.id: clip for clip in clips}
+        self._reread(self._changed_meanwhile)
+        if same:
+            self._repaint()
+        else:
+            self.arrange(self._text, self._filter, self._order)
+
+    def _reread(self, clip_ids: set[int]) -> None:
+        found = map(self._session.project.clip, clip_ids & self.clips.keys())
+        self.clips |= {clip.id: clip for clip in found if clip}
+
+    def _repaint(self) -> None:
+        if self.ids:
             self.dataChanged.emit(self.index(0), self.index(len(self.ids) - 1))
 
     def clip(self, row: int) -> Clip:
@@ -49,49 +97,23 @@ class ClipList(QAbstractListModel):
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         clip = self.clip(index.row())
         if role == Qt.ItemDataRole.ToolTipRole:
-            return tooltip(f"{clip.path}\n{summary(clip)}")
+            return tooltip("\n".join([str(clip.path), self.summary(clip), *clip.doubts]))
         return clip.key if role == Qt.ItemDataRole.DisplayRole else None
 
+    def summary(self, clip: Clip) -> str:
+        if clip.error or clip.duration_s is None:
+            return clip.error or ("video" if clip.kind == Kind.VIDEO else "not read yet")
+        twin = self.clips.get(self.copies.get(clip.id, 0))
+        parts = [
+            "changed since labelled" * clip.changed,
+            clock_text(clip.duration_s, 1),
+            "video" * (clip.kind == Kind.VIDEO),
+            counted(clip.label_count, "label") * bool(clip.label_count),
+            f"same as {twin.key}" if twin else "",
+            " ".join(clip.note[:200].split()),
+        ]
+        return " · ".join(filter(None, parts))
 
-def summary(clip: Clip) -> str:
-    if clip.error or clip.duration_s is None:
-        return clip.error or "not read yet"
-    labels = f" · {counted(clip.label_count, 'label')}" if clip.label_count else ""
-    return clock_text(clip.duration_s, 1) + labels
 
-
-class ClipRow(QStyledItemDelegate):
-    def __init__(self, clips: ClipList, parent: QWidget) -> None:
-        super().__init__(parent)
-        self._clips = clips
-        self._faulty, self._done = icon("alert-circle", WARNING), icon("check-circle", "#44bb99")
-        self._begun, self._new = icon("circle-slice-4", MUTED), icon("circle-outline", "#555d6c")
-
-    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
-        return QSize(0, 2 * option.fontMetrics.height() + 10)
-
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        clip, box, metrics = self._clips.clip(index.row()), option.rect, option.fontMetrics
-        if option.state & QStyle.StateFlag.State_Selected:
-            painter.fillRect(box, option.palette.highlight())
-        state = (
-            self._faulty
-            if clip.error
-            else self._done
-            if clip.done
-            else self._begun
-            if clip.label_count
-            else self._new
-        )
-        state.paint(painter, box.left() + 8, box.center().y() - 8, 16, 16)
-        room, align, elide = box.adjusted(32, 5, -6, -5), Qt.AlignmentFlag, Qt.TextElideMode
-        painter.setPen(QColor(TEXT))
-        painter.drawText(
-            room, align.AlignTop, metrics.elidedText(clip.key, elide.ElideMiddle, room.width())
-        )
-        painter.setPen(QColor(WARNING if clip.error else MUTED))
-        painter.drawText(
-            room,
-            align.AlignBottom,
-            metrics.elidedText(summary(clip), elide.ElideRight, room.width()),
-        )
+def _is_in(state: State, clip: Clip) -> bool:
+    return clip.state == state

@@ -9,7 +9,7 @@ from PySide6.QtCore import QPointF, QRectF
 from app.review import Review
 from app.session import Session
 from app.timeline.lanes import Preview
-from app.timeline.layout import Layout
+from app.timeline.layout import Lane, Layout
 from locate_core.project.records import Item
 
 
@@ -37,8 +37,7 @@ class Magnets:
         """The shift that brings one of the edges to a magnet, or failing that to a frame."""
         gaps = (self._times[:, None] - edges_s).ravel()
         gap = gaps[np.abs(gaps).argmin()]
-        edge_s, fps = edges_s[0], self._playback.fps
-        return float(gap) if abs(gap) <= reach_s else round(edge_s * fps) / fps - edge_s
+        return float(gap) if abs(gap) <= reach_s else self._playback.snap(edges_s[0]) - edges_s[0]
 
 
 class Scrub:
@@ -60,12 +59,8 @@ class Retime:
     def __init__(
         self, session: Session, review: Review, item: Item, edge: int | None, origin: QPointF
     ) -> None:
-        self._playback, self._review, self._edge, self._origin_s = (
-            session.playback,
-            review,
-            edge,
-            origin.x(),
-        )
+        self._playback, self._review = session.playback, review
+        self._edge, self._origin_s = edge, origin.x()
         self._items = session.spans.selection if edge is None else [item]
         self._magnets = Magnets(session, self._items)
         self._preview = Preview()
@@ -74,33 +69,45 @@ class Retime:
     def move(self, point: QPointF, reach_s: float) -> Preview:
         playback, edge = self._playback, self._edge
         start_s, end_s = min(i.start_s for i in self._items), max(i.end_s for i in self._items)
-        shift_s, slack_s = point.x() - self._origin_s, end_s - start_s - 1 / playback.fps
+        shift_s, slack_s = point.x() - self._origin_s, end_s - start_s - 1 / playback.clock.fps
         edges = [start_s, end_s] if edge is None else [(start_s, end_s)[edge]]
         shift_s += self._magnets.pull([time + shift_s for time in edges], reach_s)
         shift_s = max(shift_s, -slack_s if edge == 1 else -start_s)
         shift_s = min(shift_s, slack_s if edge == 0 else playback.duration_s - end_s)
-        self._preview = Preview(
-            {
-                i: (i.start_s + shift_s * (edge != 1), i.end_s + shift_s * (edge != 0))
-                for i in self._items
-            }
-        )
-        playback.seek(round((edges[0] + shift_s) * playback.fps) - (edge == 1))
+        early_s, late_s = shift_s * (edge != 1), shift_s * (edge != 0)
+        self._preview = Preview({i: (i.start_s + early_s, i.end_s + late_s) for i in self._items})
+        playback.seek(playback.clock.edge(edges[0] + shift_s) - (edge == 1))
         return self._preview
 
     def finish(self) -> None:
         self._review.retime(self._preview.times)
 
 
+class Trim:
+    """Moves one edge of the moment that a search found."""
+
+    def __init__(self, session: Session, review: Review, edge: int) -> None:
+        self._playback, self._review, self._edge = session.playback, review, edge
+        self._playback.set_playing(False)
+
+    def move(self, point: QPointF, reach_s: float) -> Preview:
+        self._review.trim(self._edge, point.x())
+        self._playback.seek(self._playback.clock.edge(point.x()) - self._edge)
+        return Preview()
+
+    def finish(self) -> None:
+        self._review.finish_trimming()
+
+
 class Draw:
     def __init__(
         self,
         session: Session,
-        layout: Layout,
+        lane: Lane,
         origin: QPointF,
         name_it: Callable[[float, float], None],
     ) -> None:
-        self._playback, self._lane, self._name_it = session.playback, layout.labels, name_it
+        self._playback, self._lane, self._name_it = session.playback, lane, name_it
         self._magnets, self._origin_s = Magnets(session), origin.x()
         self._times = (0.0, 0.0)
         self._playback.set_playing(False)
@@ -113,11 +120,8 @@ class Draw:
         start_s, end_s = sorted(ends)
         self._times = (start_s, end_s)
         self._playback.seek_time(point.x())
-        return Preview(
-            box=QRectF(
-                start_s, self._lane.top + 3, end_s - start_s, self._lane.bottom - self._lane.top - 6
-            )
-        )
+        top, bottom = self._lane.top + 3, self._lane.bottom - 3
+        return Preview(box=QRectF(QPointF(start_s, top), QPointF(end_s, bottom)))
 
     def finish(self) -> None:
         if self._times[0] < self._times[1]:

@@ -1,21 +1,23 @@
-"""The pyqtgraph item that paints both lanes."""
+"""The pyqtgraph item that paints the lanes."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QRectF, Qt
+from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
 
 from app.session import Session
-from app.theme import ACCENT, LINE, MUTED, PANEL
-from app.timeline.layout import Layout
-from app.timeline.painting import paint_span
+from app.theme import ACCENT, LINE, MUTED, PANEL, WARNING, tint
+from app.timeline.layout import TOP_BAND, Lane, Layout
+from app.timeline.painting import paint_diamond, paint_span
 from locate_core.arrays import Ints
-from locate_core.project.records import Item
+from locate_core.project.records import Actor, Item
 
 _THIN_PX = 4
+_ALWAYS = (-1e9, 1e9)
 
 
 @dataclass
@@ -29,10 +31,10 @@ class Preview:
 class Lanes(pg.GraphicsObject):
     """One item for all spans: thousands of items would make zooming crawl."""
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, hint: Callable[[Lane], str]) -> None:
         super().__init__()
-        self._session = session
-        self.layout, self.preview = Layout([], [], 100), Preview()
+        self._session, self._hint = session, hint
+        self.layout, self.preview = Layout([], 100), Preview()
         self.setFlag(QGraphicsItem.GraphicsItemFlag.ItemUsesExtendedStyleOption)
 
     def boundingRect(self) -> QRectF:
@@ -48,16 +50,17 @@ class Lanes(pg.GraphicsObject):
         self._to_pixels = painter.transform()
         self._view = self._to_pixels.mapRect(self.boundingRect())
         painter.resetTransform()
-        self._paint_background(painter)
-        if self._session.take:
-            exposed, margin_s = option.exposedRect, 2 / self._to_pixels.m11()
-            self._paint_spans(
-                painter, self.layout.within(exposed.left() - margin_s, exposed.right() + margin_s)
-            )
-            self._paint_hints(painter)
+        exposed, margin_s = option.exposedRect, 5 / self._to_pixels.m11()
+        times = exposed.left() - margin_s, exposed.right() + margin_s
+        for lane in self.layout.lanes:
+            if lane.bottom >= exposed.top() and lane.top <= exposed.bottom():
+                self._paint_lane(painter, lane, *times)
+        if self._session.media:
+            self._paint_marks(painter)
+            self._paint_spans(painter, self.layout.within(*times, exposed.top(), exposed.bottom()))
         if self.preview.box:
             painter.setPen(QColor(ACCENT))
-            painter.setBrush(_tint(50))
+            painter.setBrush(tint(ACCENT, 50))
             painter.drawRect(self._to_pixels.mapRect(self.preview.box))
 
     def _box(self, start_s: float, end_s: float, top: float, bottom: float) -> QRectF:
@@ -67,81 +70,71 @@ class Lanes(pg.GraphicsObject):
         box.setRight(max(min(box.right(), self._view.right() + 3), box.left()))
         return box
 
-    def _paint_background(self, painter: QPainter) -> None:
-        playback, lanes, mark_s = self._session.playback, self.layout, self._session.spans.mark_s
-        painter.fillRect(self._box(-1e9, 1e9, lanes.labels.top, lanes.labels.bottom), QColor(PANEL))
-        for y in (lanes.labels.top, lanes.labels.bottom):
-            painter.fillRect(self._box(-1e9, 1e9, y, y + 1), QColor(LINE))
-        if playback.loop:
-            loop = playback.loop.start / playback.fps, playback.loop.stop / playback.fps
-            painter.fillRect(self._box(*loop, 0, lanes.proposals.bottom), _tint(22))
-        if mark_s is not None:
-            marked = self._box(
-                min(mark_s, playback.time_s),
-                max(mark_s, playback.time_s),
-                lanes.labels.top,
-                lanes.labels.bottom,
+    def _paint_lane(self, painter: QPainter, lane: Lane, start_s: float, end_s: float) -> None:
+        whole = self._box(*_ALWAYS, lane.top, lane.bottom)
+        if lane.track in self._session.actors.selection:
+            painter.fillRect(whole, tint(ACCENT, 35))
+        elif lane.takes_labels:
+            painter.fillRect(whole, QColor(PANEL))
+        painter.fillRect(self._box(*_ALWAYS, lane.top, lane.top + 1), QColor(LINE))
+        if lane.track:
+            self._paint_track(painter, lane, start_s, end_s)
+        elif self._session.media and not lane.items:
+            painter.setPen(QColor(MUTED))
+            painter.drawText(whole, Qt.AlignmentFlag.AlignCenter, self._hint(lane))
+
+    def _paint_track(self, painter: QPainter, lane: Lane, start_s: float, end_s: float) -> None:
+        """A bar where the actor is seen, with a diamond at each keyframe."""
+        assert lane.track
+        clock, track = self._session.playback.clock, lane.track.track
+        colour, owned = self._session.actors.colour(lane.track), isinstance(lane.track, Actor)
+        y = lane.bottom - 6 if owned else (lane.top + lane.bottom) / 2
+        for first, stop in track.runs(clock.frames):
+            bar = self._box(clock.time_s(first), clock.time_s(stop), y - 2 + owned, y + 2 - owned)
+            painter.fillRect(bar, tint(colour, 255 if owned else 110))
+        first, last = clock.edge(start_s), clock.edge(end_s)
+        for key in track.keyframes if owned else ():
+            if first <= key.frame <= last and key.box:
+                place = self._to_pixels.map(QPointF(clock.time_s(key.frame), y))
+                paint_diamond(painter, place, colour, solid=key.manual)
+
+    def _paint_marks(self, painter: QPainter) -> None:
+        """Bridged frames, the loop, the span being marked, and a moment that was found."""
+        session, playback, bottom = self._session, self._session.playback, self.layout.height
+        for first, stop in session.take.motion.gaps if session.take else ():
+            box = self._box(playback.clock.time_s(first), playback.clock.time_s(stop), 0, TOP_BAND)
+            painter.fillRect(box.adjusted(0, 0, 2, 0), tint(WARNING, 150))
+        if playback.loop_s:
+            painter.fillRect(self._box(*playback.loop_s, 0, bottom), tint(ACCENT, 22))
+        if (mark_s := session.spans.mark_s) is not None:
+            box = self._box(
+                min(mark_s, playback.time_s), max(mark_s, playback.time_s), TOP_BAND, bottom
             )
-            painter.fillRect(marked.adjusted(-1, 0, 1, 0), _tint(90))
+            painter.fillRect(box.adjusted(-1, 0, 1, 0), tint(ACCENT, 70))
+        if moment := session.spans.moment:
+            box = self._box(moment.start_s, moment.end_s, 3, TOP_BAND - 3)
+            painter.fillRect(box, tint(ACCENT, 70))
+            for x in (box.left(), box.right() - 4):
+                painter.fillRect(QRectF(x, box.top(), 4, box.height()), QColor(ACCENT))
 
     def _paint_spans(self, painter: QPainter, indices: Ints) -> None:
-        spans, layout = self._session.spans, self.layout
+        spans, layout, scale = self._session.spans, self.layout, self._to_pixels.m11()
         selected, moved = set(spans.selection), self.preview.times
-        widths = np.diff(layout.times[indices])[:, 0] * self._to_pixels.m11()
+        widths = np.diff(layout.times[indices])[:, 0] * scale
         # Of the slivers that fall on one pixel of one row, only one can be seen.
         slivers = indices[widths < _THIN_PX]
-        places = (layout.times[slivers, 0] * self._to_pixels.m11()).round() + 1j * layout.tops[
-            slivers
-        ]
-        shown = {
-            *indices[widths >= _THIN_PX].tolist(),
-            *slivers[np.unique(places, return_index=True)[1]].tolist(),
-        }
-        shown.update(
-            index for index, item in enumerate(layout.items if moved else ()) if item in moved
-        )
+        places = (layout.times[slivers, 0] * scale).round() + 1j * layout.tops[slivers]
+        shown = {*indices[widths >= _THIN_PX].tolist()}
+        shown.update(slivers[np.unique(places, return_index=True)[1]].tolist())
+        shown.update(n for n, item in enumerate(layout.items if moved else ()) if item in moved)
         for index in sorted(shown):
             item, top = layout.items[index], layout.tops[index]
-            box = self._box(
-                *moved.get(item, (item.start_s, item.end_s)),
-                top,
-                top + max(layout.row_height - 3, 1),
-            )
+            start_s, end_s = moved.get(item, (item.start_s, item.end_s))
+            box = self._box(start_s, end_s, top, top + layout.row_height - 3)
             action = spans.classes[item.class_id]
             if box.width() < _THIN_PX:
-                painter.fillRect(
-                    box.adjusted(0, 0, 1, 0), QColor("white" if item in selected else action.colour)
-                )
+                colour = QColor("white" if item in selected else action.colour)
+                painter.fillRect(box.adjusted(0, 0, 1, 0), colour)
             else:
-                paint_span(
-                    painter, box.adjusted(0.5, 0, -0.5, 0), item, action, selected=item in selected
-                )
-
-    def _paint_hints(self, painter: QPainter) -> None:
-        session, spans = self._session, self._session.spans
-        if session.clip and session.proposing.expects(session.clip.id):
-            proposals = "LocATe is watching this take…"
-        elif spans.hidden_count:
-            proposals = (
-                f"No proposals left. Lower the confidence to see {spans.hidden_count} weaker ones."
-            )
-        elif session.clip and session.clip.model:
-            proposals = "No proposals left."
-        else:
-            proposals = "Press Propose to have LocATe suggest spans."
-        labels = "Tab plays a proposal and Enter accepts it. Or drag here, or press I then O, to add a label."
-        painter.setPen(QColor(MUTED))
-        for lane, items, hint in (
-            (self.layout.labels, spans.labels, labels),
-            (self.layout.proposals, spans.proposals, proposals),
-        ):
-            if not items:
-                painter.drawText(
-                    self._box(-1e9, 1e9, lane.top, lane.bottom), Qt.AlignmentFlag.AlignCenter, hint
-                )
-
-
-def _tint(alpha: int) -> QColor:
-    colour = QColor(ACCENT)
-    colour.setAlpha(alpha)
-    return colour
+                box.adjust(0.5, 0, -0.5, 0)
+                paint_span(painter, box, item, action, selected=item in selected)

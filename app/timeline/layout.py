@@ -1,16 +1,18 @@
 """Where each span sits in the timeline. Across it is seconds; down it is pixels."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from app.session import Session
 from locate_core.arrays import Ints
-from locate_core.project.records import Item, Label, Proposal
+from locate_core.project.records import Item, Label, Tracked
 
-ENERGY_HEIGHT = 34
-_PADDING = 5
-_TALLEST_ROW = 34
+TOP_BAND = 34  # for the motion's energy, and for a moment that was found
+_PADDING = 4
+_ROW_HEIGHTS = (17, 34)  # least and most; past the least, the lanes scroll
 
 
 def stack(items: Sequence[Item]) -> list[int]:
@@ -18,40 +20,59 @@ def stack(items: Sequence[Item]) -> list[int]:
     ends: list[float] = []
     rows = []
     for item in items:
-        row = next(
-            (row for row, end_s in enumerate(ends) if end_s <= item.start_s + 1e-9), len(ends)
-        )
+        row = next((n for n, end_s in enumerate(ends) if end_s <= item.start_s + 1e-9), len(ends))
         ends[row : row + 1] = [item.end_s]
         rows.append(row)
     return rows
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class Lane:
-    top: float
-    bottom: float
+    title: str
+    items: Sequence[Item]
+    spare_rows: float  # so that there is always room to draw a span that overlaps
+    takes_labels: bool = True
+    track: Tracked | None = None
+    top: float = 0
+    bottom: float = 0
 
-    def __contains__(self, y: float) -> bool:
-        return self.top <= y < self.bottom
+
+def lanes_of(session: Session) -> list[Lane]:
+    spans = session.spans
+    if not session.video:
+        return [Lane("Labels", spans.labels, 0.6), Lane("Proposals", spans.proposals, 0.3, False)]
+    by_track: dict[int | None, list[Label]] = defaultdict(list)
+    for label in spans.labels:
+        by_track[label.track_id].append(label)
+    title = session.actors.title
+    return [
+        *(Lane(title(a), by_track[a.id], 0.4, track=a) for a in session.actors.actors),
+        *(Lane(title(tube), [], 0, track=tube) for tube in session.actors.tubes),
+        Lane("Scene", by_track[None], 0.3),
+    ]
 
 
 class Layout:
-    def __init__(
-        self, labels: Sequence[Label], proposals: Sequence[Proposal], height: float
-    ) -> None:
-        self.items: list[Item] = [*labels, *proposals]
-        upper, lower = np.array(stack(labels)), np.array(stack(proposals))
-        # The labels keep a spare row, so there is always room to draw one that overlaps.
-        upper_rows, lower_rows = upper.max(initial=0) + 1.6, max(lower.max(initial=0) + 1, 2)
-        room = max(height - ENERGY_HEIGHT - 4 * _PADDING, 1)
-        self.row_height = min(_TALLEST_ROW, room / (upper_rows + lower_rows))
-        border = ENERGY_HEIGHT + 2 * _PADDING + room * upper_rows / (upper_rows + lower_rows)
-        self.labels, self.proposals = Lane(ENERGY_HEIGHT, border), Lane(border, height)
-        self.tops = (
-            _PADDING
-            + np.r_[ENERGY_HEIGHT + upper * self.row_height, border + lower * self.row_height]
-        )
+    def __init__(self, lanes: list[Lane], height: float) -> None:
+        self.lanes = lanes
+        self.items = [item for lane in lanes for item in lane.items]
         self.times = np.array([(item.start_s, item.end_s) for item in self.items]).reshape(-1, 2)
+        stacks = [np.array(stack(lane.items)) for lane in lanes]
+        sizes = [
+            rows.max(initial=0) + 1 + lane.spare_rows
+            for rows, lane in zip(stacks, lanes, strict=True)
+        ]
+        share = (height - TOP_BAND - 2 * _PADDING * len(lanes)) / max(sum(sizes), 1)
+        self.row_height = float(np.clip(share, *_ROW_HEIGHTS))
+        self.height, tops = float(TOP_BAND), [np.zeros(0)]
+        for lane, rows, size in zip(lanes, stacks, sizes, strict=True):
+            lane.top = self.height
+            lane.bottom = self.height = lane.top + 2 * _PADDING + size * max(share, self.row_height)
+            tops.append(lane.top + _PADDING + rows * self.row_height)
+        self.tops = np.concatenate(tops)
+
+    def lane_at(self, y: float) -> Lane | None:
+        return next((lane for lane in self.lanes if lane.top <= y < lane.bottom), None)
 
     def within(
         self, start_s: float, end_s: float, top: float = -np.inf, bottom: float = np.inf
@@ -65,11 +86,13 @@ class Layout:
         near = self.within(time_s - reach_s, time_s + reach_s, y, y)
         if not len(near):
             return None
-        index = near[
-            np.maximum(self.times[near, 0] - time_s, time_s - self.times[near, 1]).argmin()
-        ]
-        start_s, end_s = self.times[index]
-        grip_s = min(reach_s, (end_s - start_s) / 4)  # a short span keeps a middle to move it by
-        return self.items[
-            index
-        ], 0 if time_s <= start_s + grip_s else 1 if time_s >= end_s - grip_s else None
+        outside_s = np.maximum(self.times[near, 0] - time_s, time_s - self.times[near, 1])
+        item = self.items[near[outside_s.argmin()]]
+        return item, gripped_edge(item.start_s, item.end_s, time_s, reach_s)
+
+
+def gripped_edge(start_s: float, end_s: float, time_s: float, reach_s: float) -> int | None:
+    grip_s = min(reach_s, (end_s - start_s) / 4)  # a short span keeps a middle to move it by
+    if start_s - reach_s <= time_s <= start_s + grip_s:
+        return 0
+    return 1 if end_s - grip_s <= time_s <= end_s + reach_s else None

@@ -8,6 +8,7 @@ from app.review import Review
 from app.session import Session
 from app.timeline import drags
 from app.timeline.lanes import Preview
+from app.timeline.layout import TOP_BAND, gripped_edge
 from app.timeline.painting import caption
 from app.timeline.view import TimelineView
 from app.widgets import clock_text, tooltip
@@ -38,7 +39,7 @@ class Mouse(QObject):
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if not isinstance(event, QMouseEvent | QWheelEvent):
             return False
-        if not self._session.take:
+        if not self._session.media:
             return True
         if isinstance(event, QWheelEvent):
             self._wheel(event)
@@ -69,6 +70,13 @@ class Mouse(QObject):
             )
         elif hit and hit[0] not in spans.selection:
             spans.select([hit[0]])
+        elif not hit and (
+            lane := self._view.lanes.layout.lane_at(self._view.point_at(event.position()).y())
+        ):
+            if lane.track:
+                self._session.actors.pick(lane.track, adding=bool(event.modifiers() & _ADDING))
+            else:
+                self._session.actors.select([])
         if event.button() == Qt.MouseButton.RightButton:
             self._pressed_at = None
             self.menu_wanted.emit(event.globalPosition().toPoint())
@@ -91,15 +99,22 @@ class Mouse(QObject):
         session, layout = self._session, self._view.lanes.layout
         origin, hit = self._view.point_at(position), self._hit(position)
         adding = QApplication.keyboardModifiers() & _ADDING
-        if origin.y() < layout.labels.top:
-            return drags.Scrub(session)
+        if origin.y() < TOP_BAND:
+            edge = self._moment_edge(origin)
+            return drags.Scrub(session) if edge is None else drags.Trim(session, self._review, edge)
         if hit and hit[0] in session.spans.selection:
             return drags.Retime(session, self._review, *hit, origin)
         if not adding:
             session.spans.select([])
-        if origin.y() in layout.labels and not adding:
-            return drags.Draw(session, layout, origin, self.drawn.emit)
+        if (lane := layout.lane_at(origin.y())) and lane.takes_labels and not adding:
+            return drags.Draw(session, lane, origin, self.drawn.emit)
         return drags.Select(session, layout, origin)
+
+    def _moment_edge(self, point: QPointF) -> int | None:
+        moment, reach_s = self._session.spans.moment, _GRIP_PX * self._view.pixel_s
+        if not moment or point.y() >= TOP_BAND:
+            return None
+        return gripped_edge(moment.start_s, moment.end_s, point.x(), reach_s)
 
     def _release(self, event: QMouseEvent) -> None:
         drag, pressed_at = self._drag, self._pressed_at
@@ -112,7 +127,7 @@ class Mouse(QObject):
             and not event.modifiers() & _ADDING
         ):
             point, hit = self._view.point_at(pressed_at), self._hit(pressed_at)
-            if point.y() >= self._view.lanes.layout.labels.top:
+            if point.y() >= TOP_BAND:
                 self._session.spans.select([hit[0]] if hit else [])
             self._session.playback.seek_time(point.x())
 
@@ -129,13 +144,18 @@ class Mouse(QObject):
 
     def _hover(self, position: QPointF) -> None:
         hit, shape, text = self._hit(position), Qt.CursorShape.ArrowCursor, ""
+        point = self._view.point_at(position)
         if hit:
             item, edge = hit
             shape = Qt.CursorShape.OpenHandCursor if edge is None else Qt.CursorShape.SizeHorCursor
             name = caption(item, self._session.spans.classes[item.class_id])
             text = tooltip(f"{name}\n{clock_text(item.start_s)} to {clock_text(item.end_s)}")
-        elif self._view.point_at(position).y() in self._view.lanes.layout.labels:
+        elif self._moment_edge(point) is not None:
+            shape = Qt.CursorShape.SizeHorCursor
+        elif (lane := self._view.lanes.layout.lane_at(point.y())) and lane.takes_labels:
             shape = Qt.CursorShape.CrossCursor
+        elif point.y() < TOP_BAND and self._session.take and self._session.take.motion.gaps:
+            text = "Orange marks frames that the file lacks. They were bridged."
         self._view.viewport().setCursor(shape)
         self._view.setToolTip(text)
 
@@ -143,5 +163,7 @@ class Mouse(QObject):
         view, turn = self._view, event.angleDelta()
         if abs(turn.x()) > abs(turn.y()) or event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
             view.pan(-(turn.x() or turn.y()) * view.pixel_s)
+        elif event.modifiers() & Qt.KeyboardModifier.ControlModifier and view.scroll.maximum():
+            view.scroll.setValue(view.scroll.value() - turn.y() // 4)
         else:
             view.zoom(1.25 ** (turn.y() / 120), view.point_at(event.position()).x())

@@ -29,7 +29,7 @@ class Overview(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), QColor(DEEP))
-            if not self._session.take:
+            if not self._session.media:
                 return
             start, end = np.array(self._view.visible_s) * self._scale()
             painter.setPen(QColor(MUTED))

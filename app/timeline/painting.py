@@ -1,9 +1,9 @@
 """How a span looks: a label is solid, and a proposal is outlined."""
 
-from PySide6.QtCore import QRectF, Qt
+from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
-from app.theme import TEXT, ink_on
+from app.theme import DEEP, TEXT, ink_on
 from locate_core.project.records import ActionClass, Item, Proposal
 
 
@@ -30,3 +30,11 @@ def paint_span(
             text = metrics.elidedText(action.name, Qt.TextElideMode.ElideRight, int(room.width()))
         painter.setPen(QColor(TEXT) if proposed else ink_on(action.colour))
         painter.drawText(room, Qt.AlignmentFlag.AlignVCenter, text)
+
+
+def paint_diamond(painter: QPainter, at: QPointF, colour: str, *, solid: bool) -> None:
+    """A keyframe: solid if a person set it."""
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setPen(QColor(colour))
+    painter.setBrush(QColor(colour if solid else DEEP))
+    painter.drawPolygon([at + QPointF(*corner) for corner in ((-4, 0), (0, -4), (4, 0), (0, 4))])

@@ -5,25 +5,39 @@ from collections.abc import Mapping
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QWidget
 
+from app.jobs.proposing import Proposing
 from app.review import Review
 from app.session import Session
 from app.timeline.mouse import Mouse
 from app.timeline.overview import Overview
 from app.timeline.transport import Transport
 from app.timeline.view import TimelineView
-from app.widgets import column
+from app.widgets import column, row
 
-_MENU = ("accept", "remove", "relabel", "split", "merge", "set_start", "set_end", "loop")
+_MENU = (
+    "accept",
+    "remove",
+    "relabel",
+    "split",
+    "merge",
+    "set_start",
+    "set_end",
+    "loop",
+    "more_like",
+)
 
 
 class Timeline(QWidget):
-    def __init__(self, session: Session, review: Review, actions: Mapping[str, QAction]) -> None:
+    def __init__(
+        self, session: Session, review: Review, proposing: Proposing, actions: Mapping[str, QAction]
+    ) -> None:
         super().__init__()
         self.transport = Transport(session, actions)
-        self.view = TimelineView(session)
+        self.view = TimelineView(session, proposing)
         self.view.setMinimumHeight(150)
         self.overview = Overview(session, self.view)
-        column(self, self.transport, self.view, self.overview)
+        lanes = row(self.view, self.view.scroll, spacing=0)
+        column(self, self.transport, lanes, self.overview).setStretchFactor(lanes, 1)
 
         self.menu = QMenu(self)
         self.menu.addActions([actions[name] for name in _MENU])

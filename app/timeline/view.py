@@ -1,46 +1,28 @@
 """The zoomable timeline: ruler, motion energy, lanes and playhead."""
 
-import math
+from functools import partial
 
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPoint, QPointF, Qt
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QScrollBar
 
+from app.jobs.proposing import Proposing
 from app.jobs.takes import ENERGY_FPS
 from app.session import Session
 from app.theme import ACCENT, DEEP, LINE, MUTED
+from app.timeline.hints import hint_for
 from app.timeline.lanes import Lanes, Preview
-from app.timeline.layout import ENERGY_HEIGHT, Layout
-from app.widgets import clock_text
+from app.timeline.layout import TOP_BAND, Layout, lanes_of
+from app.timeline.ruler import Ruler
+from app.widgets import having
 
 GUTTER_PX = 78
 _FEWEST_FRAMES = 10
-_TICKS_S = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 30, 60, 120, 300, 600, 1800, 3600, 14400)
-
-
-class Ruler(pg.AxisItem):
-    def tickValues(
-        self, minVal: float, maxVal: float, size: float
-    ) -> list[tuple[float, list[float]]]:
-        step = next(
-            (tick for tick in _TICKS_S if tick * size >= 70 * (maxVal - minVal)), _TICKS_S[-1]
-        )
-        return [
-            (
-                step,
-                [n * step for n in range(math.ceil(minVal / step), math.floor(maxVal / step) + 1)],
-            )
-        ]
-
-    def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
-        return [
-            clock_text(value, 0 if spacing >= 1 else 1 if spacing >= 0.1 else 2) for value in values
-        ]
 
 
 class TimelineView(pg.PlotWidget):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, proposing: Proposing) -> None:
         super().__init__(background=DEEP, enableMenu=False, axisItems={"top": Ruler("top")})
         self._session = session
         self.box: pg.ViewBox = self.getViewBox()
@@ -48,10 +30,10 @@ class TimelineView(pg.PlotWidget):
         self.box.disableAutoRange()
         self._dress_axes()
 
-        self.lanes = Lanes(session)
-        self._energy = pg.PlotDataItem(
-            pen=pg.mkPen("#5b7ea8"), fillLevel=ENERGY_HEIGHT, brush="#24344a"
-        )
+        self.lanes = Lanes(session, partial(hint_for, session, proposing))
+        self.scroll = having(QScrollBar(), singleStep=24)
+        self.scroll.valueChanged.connect(self._scroll)
+        self._energy = pg.PlotDataItem(pen=pg.mkPen("#5b7ea8"), fillLevel=TOP_BAND, brush="#24344a")
         self._playhead = pg.InfiniteLine(pen=pg.mkPen(ACCENT, width=2))
         for item in (self._energy, self.lanes, self._playhead):
             self.addItem(item, ignoreBounds=True)
@@ -64,11 +46,13 @@ class TimelineView(pg.PlotWidget):
         self.box.sigResized.connect(self._arrange)
         session.clip_changed.connect(self._show_clip)
         session.spans.changed.connect(self._arrange)
+        session.actors.changed.connect(self._arrange)
+        session.actors.selection_changed.connect(self._show_actor)
         session.playback.moved.connect(self._follow_playhead)
         for signal in (
             session.spans.selection_changed,
             session.playback.changed,
-            session.proposing.progressed,
+            proposing.job.progressed,
         ):
             signal.connect(self._repaint)
 
@@ -110,7 +94,7 @@ class TimelineView(pg.PlotWidget):
     def zoom(self, factor: float, around_s: float | None = None) -> None:
         playback, (start_s, end_s) = self._session.playback, self.visible_s
         around_s = playback.time_s if around_s is None else around_s
-        factor = min(factor, (end_s - start_s) * playback.fps / _FEWEST_FRAMES)
+        factor = min(factor, (end_s - start_s) * playback.clock.fps / _FEWEST_FRAMES)
         self.show_range(
             around_s + (start_s - around_s) / factor, around_s + (end_s - around_s) / factor
         )
@@ -126,29 +110,41 @@ class TimelineView(pg.PlotWidget):
         self.lanes.update()
 
     def _show_clip(self) -> None:
-        take = self._session.take
-        self._playhead.setVisible(take is not None)
+        take, media = self._session.take, self._session.media
+        self._playhead.setVisible(media is not None)
         self._energy.setVisible(take is not None)
         if take:
-            share = np.minimum(take.energy / max(np.percentile(take.energy, 99), 0.5), 1)
-            self._energy.setData(
-                (np.arange(len(share)) + 0.5) / ENERGY_FPS,
-                ENERGY_HEIGHT - share * (ENERGY_HEIGHT - 4),
-            )
-            self.box.setLimits(xMin=0, xMax=take.motion.duration_s)
+            share = np.minimum(take.energy / np.percentile(take.energy, 99).clip(0.5), 1)
+            times = (np.arange(len(share)) + 0.5) / ENERGY_FPS
+            self._energy.setData(times, TOP_BAND - share * (TOP_BAND - 4))
+        if media:
+            self.box.setLimits(xMin=0, xMax=self._session.playback.duration_s)
             self.fit()
             self._follow_playhead()
 
     def _arrange(self) -> None:
-        spans, height = self._session.spans, self.box.height()
-        layout = self.lanes.layout = Layout(spans.labels, spans.proposals, height)
-        self.box.setYRange(0, height, padding=0)
+        height = self.box.height()
+        layout = self.lanes.layout = Layout(lanes_of(self._session), height)
+        self.scroll.setRange(0, max(0, int(layout.height - height)))
+        self.scroll.setPageStep(int(height))
+        self.scroll.setVisible(self.scroll.maximum() > 0)
+        self._scroll()
         names = [
-            (ENERGY_HEIGHT / 2, "Motion"),
-            (layout.labels.top + 20, "Labels"),
-            (layout.proposals.top + 20, "Proposals"),
+            (min(lane.top + 20, (lane.top + lane.bottom) / 2), lane.title) for lane in layout.lanes
         ]
-        self.getAxis("left").setTicks([names])
+        self.getAxis("left").setTicks(
+            [[(TOP_BAND / 2, "Motion" * (not self._session.video)), *names]]
+        )
+        self.lanes.update()
+
+    def _scroll(self) -> None:
+        self.box.setYRange(self.scroll.value(), self.scroll.value() + self.box.height(), padding=0)
+
+    def _show_actor(self) -> None:
+        for lane in self.lanes.layout.lanes:
+            if lane.track and lane.track == self._session.actors.current:
+                lowest = max(self.scroll.value(), lane.bottom - self.box.height())
+                self.scroll.setValue(int(min(lowest, lane.top)))
         self.lanes.update()
 
     def _follow_playhead(self) -> None:
@@ -156,8 +152,6 @@ class TimelineView(pg.PlotWidget):
         self._playhead.setValue(time_s)
         if self._session.spans.mark_s is not None:
             self.lanes.update()
-        if (
-            not start_s <= time_s <= end_s
-            and not QApplication.mouseButtons() & Qt.MouseButton.LeftButton
-        ):
+        dragging = QApplication.mouseButtons() & Qt.MouseButton.LeftButton
+        if not start_s <= time_s <= end_s and not dragging:
             self.pan(time_s - start_s - 0.1 * (end_s - start_s))

@@ -8,6 +8,7 @@ COMMANDS = {
     "actors": "actors",
     "train": "training",
     "benchmark": "training",
+    "adapt": "adapting",
     "evaluate": "evaluating",
     "add": "projects",
     "search": "searching",

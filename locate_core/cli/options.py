@@ -1,5 +1,6 @@
 """Arguments and options that several commands take."""
 
+import math
 from pathlib import Path
 from typing import Annotated
 
@@ -23,10 +24,21 @@ Device = Annotated[
     str | None, Option(help="cuda, cuda:N, mps or cpu. By default, the first that is here.")
 ]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
+RunFolder = Annotated[Path, Option("--out", help="The run's folder.")]
+DryRun = Annotated[bool, Option("--dry-run", help="Only describe the data, as JSON.")]
 
 
-def takes_in(paths: list[Path]) -> list[TakeFile]:
-    takes = find_takes(paths)
+def _positive(minutes: float | None) -> float | None:
+    if minutes is not None and not 0 < minutes < math.inf:
+        raise InputError("--minutes must be more than 0")
+    return minutes
+
+
+Minutes = Annotated[float | None, Option(callback=_positive, help="How long to train for.")]
+
+
+def takes_in(paths: list[Path], *, videos: bool = False) -> list[TakeFile]:
+    takes = find_takes(paths, videos=videos)
     if not takes:
-        raise InputError("holds no motion files", paths[0])
+        raise InputError("holds no motion files" + " or videos" * videos, paths[0])
     return takes

@@ -7,10 +7,10 @@ from typer import Option
 
 from locate_core.cli.console import finish, say, track
 from locate_core.cli.options import Device, Model, Paths, SourceFps, Up, takes_in
+from locate_core.cli.reading import Mappings, Person, read_options, voice_doubts
 from locate_core.files import refuse_inputs
 from locate_core.labels.formats.activitynet import write_results
 from locate_core.locate.card import DEFAULT_MODEL
-from locate_core.motion.formats.options import ReadOptions
 from locate_core.text import counted
 
 
@@ -22,9 +22,11 @@ def predict(
     device: Device = None,
     source_fps: SourceFps = None,
     up: Up = None,
+    person: Person = 0,
+    mappings: Mappings = None,
 ) -> None:
     """Propose action spans: by default, those that the window shows."""
-    takes, options = takes_in(paths), ReadOptions(source_fps, up)
+    takes, options = takes_in(paths), read_options(source_fps, up, person, mappings)
     refuse_inputs(out, (take.path for take in takes))
 
     from locate_core.compute import joined, rank, shared_out
@@ -45,8 +47,8 @@ def predict(
     }
     if results:
         write_results(out, results, proposer.name)
-        if len(takes) > 1:
-            say(
-                f"Wrote {counted(sum(map(len, results.values())), 'span')} of {counted(len(results), 'take')}"
-            )
+        spans = counted(sum(map(len, results.values())), "span")
+        say(f"Wrote {spans} of {counted(len(results), 'take')}")
+    for take, scan in zip(takes, scans, strict=True):
+        voice_doubts(take.path, scan.doubts)
     finish(scan.error for scan in scans)

@@ -1,17 +1,24 @@
-"""Commands on a project."""
+"""The `add` command."""
 
-from pathlib import Path
+from dataclasses import replace
 from typing import Annotated
 
 from typer import Option
 
 from locate_core.cli.console import finish, say, track
 from locate_core.cli.options import Device, Paths, ProjectPath, SourceFps, Up, takes_in
+from locate_core.cli.reading import Mappings, read_options, voice_doubts
 from locate_core.errors import InputError
-from locate_core.motion.formats.options import ReadOptions
-from locate_core.motion.scan import Scan
+from locate_core.locate.card import identity
+from locate_core.locate.choice import choose_model, chosen_model
+from locate_core.motion.formats.options import MissingRateError
+from locate_core.motion.library import Kind
+from locate_core.motion.scan import Fault, scan
 from locate_core.project import clip_edits
-from locate_core.project.project import WEAKEST_PROPOSAL, Project
+from locate_core.project.project import Project
+from locate_core.project.records import Clip
+from locate_core.search import model as search_models
+from locate_core.study import due, study
 from locate_core.text import counted
 
 _STORED_AT_ONCE = 200
@@ -21,50 +28,72 @@ def add(
     path: ProjectPath,
     paths: Paths,
     model: Annotated[str | None, Option(help="The project's model from now on.")] = None,
+    search_model: Annotated[str | None, Option(help="Its search model: default or open.")] = None,
     device: Device = None,
     source_fps: SourceFps = None,
     up: Up = None,
+    mappings: Mappings = None,
 ) -> None:
-    """Add takes to a project, which is created if need be, and propose spans for them."""
-    takes = takes_in(paths)
-    absent = [
-        InputError("no such file or folder", take.path) for take in takes if not take.path.exists()
-    ]
-    takes = [take for take in takes if take.path.exists()]
-    if not takes:
+    """Add takes and videos to a project, created if need be. Takes are proposed for and indexed."""
+    takes, options = takes_in(paths, videos=True), read_options(source_fps, up, 0, mappings)
+    absent = [InputError("no such file or folder", t.path) for t in takes if not t.path.exists()]
+    if len(absent) == len(takes):
         finish(absent)
-
-    from locate_core.locate.card import DEFAULT_MODEL
-    from locate_core.locate.proposer import Proposer
-
     with Project(path, create=True) as project:
-        proposer = Proposer.load(model or project.setting("model") or DEFAULT_MODEL, device)
-        if model:
-            project.set_setting(
-                "model", model if model == DEFAULT_MODEL else str(Path(model).resolve())
+        _choose_models(project, model, search_model)
+        for mapping in options.mappings:
+            clip_edits.save_mapping(project, mapping)
+        ids = set(clip_edits.add(project, [take for take in takes if take.path.exists()]))
+
+        def added() -> list[Clip]:
+            return [clip for clip in project.clips() if clip.id in ids]
+
+        if up:
+            clip_edits.set_options(project, {c.id: replace(c.options, up=up) for c in added()})
+        _read(project, added(), device)
+        if rateless := [clip for clip in added() if source_fps and clip.lacks_rate]:
+            clip_edits.set_options(
+                project, {c.id: replace(c.options, fps=source_fps) for c in rateless}
             )
-        ids = set(clip_edits.add(project, takes))
-        changes = {
-            c.id: ReadOptions(source_fps or c.options.fps, up or c.options.up)
-            for c in project.clips()
-            if c.id in ids
-        }
-        clip_edits.set_options(project, changes)
-        due = [
-            c
-            for c in project.clips()
-            if c.id in ids and (c.error or c.needs_proposals(proposer.name))
+            _read(project, added(), device)
+        clips = added()
+        say(f"{path} has {counted(len(project.clips()), 'clip')}")
+    for clip in clips:
+        voice_doubts(clip.path, clip.doubts)
+    kinds = {Fault.NEEDS_RATE: MissingRateError}
+    finish(
+        [
+            *absent,
+            *(
+                kinds.get(c.fault, InputError)(c.error, c.path)
+                for c in clips
+                if c.error and c.fault
+            ),
         ]
-        scans: list[Scan] = []
-        for first in track(range(0, len(due), _STORED_AT_ONCE), "Proposing"):
-            clips = due[first : first + _STORED_AT_ONCE]
-            scans += proposer.propose_files(((c.path, c.options) for c in clips), WEAKEST_PROPOSAL)
-            project.store_scans(
-                {clip.id: scan for clip, scan in zip(clips, scans[first:], strict=True)}
-            )
-        faults = [scan.error for scan in scans if scan.error]
-        if len(faults) < len(ids):
-            say(
-                f"{path} has {counted(len(project.clips()), 'clip')}; proposed for {len(due) - len(faults):,}"
-            )
-    finish(absent + faults)
+    )
+
+
+def _choose_models(project: Project, model: str | None, search_model: str | None) -> None:
+    if model:
+        identity(model)
+        choose_model(project, model)
+    if search_model:
+        search_models.choose_model(project, search_model)
+
+
+def _read(project: Project, clips: list[Clip], device: str | None) -> None:
+    """Each batch is stored when it is done, so a run that is stopped carries on from there."""
+    for clip in clips:
+        if clip.kind == Kind.VIDEO and clip.needs_reading():
+            project.store_scans({clip.id: scan(clip.path, clip.options)[0]})
+    ids, model = {clip.id for clip in clips}, chosen_model(project)
+    if not (takes := [clip for clip in due(project, identity(model)) if clip.id in ids]):
+        return
+
+    from locate_core.locate.proposer import Proposer
+    from locate_core.search.indexer import Indexer
+
+    proposer = Proposer.load(model, device)
+    indexer = Indexer(search_models.search_model(search_models.chosen_model(project)), device)
+    for first in track(range(0, len(takes), _STORED_AT_ONCE), "Proposing and indexing"):
+        study(takes[first : first + _STORED_AT_ONCE], proposer, indexer).store(project)

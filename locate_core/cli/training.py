@@ -1,7 +1,6 @@
 """The `train` and `benchmark` commands."""
 
 import json
-import math
 import sys
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -10,7 +9,7 @@ from typing import Annotated
 from typer import Argument, Option, echo
 
 from locate_core.cli.console import is_first_process, progress_bar, say, track
-from locate_core.cli.options import Device, SourceFps, Up
+from locate_core.cli.options import Device, DryRun, Minutes, RunFolder, SourceFps, Up
 from locate_core.cli.reading import Mappings, Person, read_options
 from locate_core.errors import InputError
 from locate_core.labels.formats import read_labels
@@ -23,21 +22,16 @@ from locate_core.training.recipe import recipe_for
 from locate_core.training.runs import Run
 from locate_core.training.starts import load_start, start_card
 
-Out = Annotated[Path, Option(help="The run's folder, which then serves as --model.")]
 Preset = Annotated[str, Option(help="default or paper.")]
 Start = Annotated[
     str | None, Option("--from", help="Fine-tune 'default', 'open' or an earlier run.")
 ]
-Minutes = Annotated[
-    float | None, Option(help="Train for this long, in place of the preset's steps.")
-]
 Changes = Annotated[list[str] | None, Option("--set", help="A setting, as in model.refine=false.")]
 Rival = Annotated[str | None, Option("--compare", help="Score this model on the same takes.")]
-DryRun = Annotated[bool, Option("--dry-run", help="Only describe the data, as JSON.")]
 
 
 def train(
-    out: Out,
+    out: RunFolder,
     motions: Annotated[Path | None, Option(help="The folder of motion files.")] = None,
     labels: Annotated[Path | None, Option(help="Their labels, in a format that imports.")] = None,
     project: Annotated[
@@ -83,7 +77,7 @@ def benchmark(
     labels: Annotated[
         Path, Option(help="The one that holds BABEL, or PKU-MMD's labels and splits.")
     ],
-    out: Out,
+    out: RunFolder,
     preset: Preset = "default",
     start: Start = None,
     minutes: Minutes = None,
@@ -112,8 +106,6 @@ class _Job:
     device: str | None
 
     def __post_init__(self) -> None:
-        if self.minutes is not None and not 0 < self.minutes < math.inf:
-            raise InputError("--minutes must be more than 0")
         self._recipe = recipe_for(
             self.preset, self.changes, start_card(self.start) if self.start else None
         )

@@ -36,9 +36,12 @@ BONES = _mix(
     {J.HEAD: 1} | dict.fromkeys(SHOULDERS, -0.5),
     {J.LEFT_HIP: 1, J.RIGHT_HIP: -1},
     {J.LEFT_SHOULDER: 1, J.RIGHT_SHOULDER: -1},
-    *({J(child): 1, J(parent): -1} for child, parent in [(4, 1), (5, 2), (7, 4), (8, 5)]),
-    *({J(child): 1, J(parent): -1} for child, parent in [(10, 7), (11, 8)]),
-    *({J(child): 1, J(parent): -1} for child, parent in [(18, 16), (19, 17), (20, 18), (21, 19)]),
+    *({J(child): 1.0, J(parent): -1.0} for child, parent in [(4, 1), (5, 2), (7, 4), (8, 5)]),
+    *({J(child): 1.0, J(parent): -1.0} for child, parent in [(10, 7), (11, 8)]),
+    *(
+        {J(child): 1.0, J(parent): -1.0}
+        for child, parent in [(18, 16), (19, 17), (20, 18), (21, 19)]
+    ),
 )
 _ROOT = _mix(_HIPS)[0]
 _TORSO, _HEAD, _HIP_LINE, _SHOULDER_LINE = range(4)
@@ -78,11 +81,11 @@ def steps(joints: Floats, bend: Floats | None = None) -> Floats:
     sizes = length(bones)
     scale = _STATURE_M / max(sizes[:, _TORSO].mean() + 2 * sizes[:, _THIGHS + _SHINS].mean(), 1e-6)
     floor = np.sort(joints[:, FEET, 1].min(1))[len(joints) // 20]
-    root = (_ROOT @ joints - np.float32([0, floor, 0])) * scale
+    root = (_ROOT @ joints - np.array([0, floor, 0], np.float32)) * scale
 
     directions = unit(bones)
     turn, spin = _heading(directions[:, _HIP_LINE] + 1.5 * directions[:, _SHOULDER_LINE])
-    pose = directions @ turn
+    pose: Floats = directions @ turn
     if bend is not None:
         pose = unit(pose + bend)
     tips = _TIPS @ pose

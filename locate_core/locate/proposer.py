@@ -1,9 +1,10 @@
 """Running a trained LocATe on takes."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 import torch
@@ -22,6 +23,7 @@ from locate_core.motion.formats.options import ReadOptions
 from locate_core.motion.motion import Motion
 from locate_core.motion.scan import Scan, scan
 
+Also: TypeAlias = Callable[[Motion, list[Window] | None], object]  # shares each take's features
 _WEAKEST_SCORE = 0.01  # before calibration; the ranked list ends here
 
 
@@ -44,7 +46,7 @@ class Proposer:
         return cls(*load_model(model), choose_device(device), identity(model))
 
     def propose(
-        self, motions: Iterable[Motion], min_score: float | None = None
+        self, motions: Iterable[Motion], min_score: float | None = None, also: Also | None = None
     ) -> list[list[Span]]:
         """Each take's spans, best first, with ends on its frames. Takes share batches.
 
@@ -60,6 +62,8 @@ class Proposer:
         for motion in motions:
             takes.append(_Found(motion.frames, motion.fps))
             cut = {kind: windows(motion.joints_at(FPS), kind) for kind in dict(batchers)}
+            if also:
+                also(motion, cut.get("steps"))
             for kind, batcher in batchers:
                 for window in cut[kind]:
                     batcher.add(takes[-1], window)
@@ -68,7 +72,10 @@ class Proposer:
         return [sorted(take.spans, key=lambda s: (-s.score, s.start_s, s.label)) for take in takes]
 
     def propose_files(
-        self, files: Iterable[tuple[Path, ReadOptions]], min_score: float | None = None
+        self,
+        files: Iterable[tuple[Path, ReadOptions]],
+        min_score: float | None = None,
+        also: Also | None = None,
     ) -> list[Scan]:
         """One scan for each file. One that cannot be read carries its error."""
         scans: list[Scan] = []
@@ -80,7 +87,7 @@ class Proposer:
                 if motion:
                     yield motion
 
-        spans = iter(self.propose(motions(), min_score))
+        spans = iter(self.propose(motions(), min_score, also))
         return [s if s.error else replace(s, model=self.name, spans=next(spans)) for s in scans]
 
 

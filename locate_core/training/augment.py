@@ -9,7 +9,7 @@ from locate_core.motion.skeleton import MIRRORED
 from locate_core.training.recipe import AugmentConfig
 
 _NOISY_SHARE = 0.4
-_MIRROR = np.float32([-1, 1, 1])
+_MIRROR = np.array([-1, 1, 1], np.float32)
 
 
 def random_speed(config: AugmentConfig, random: np.random.Generator) -> float:

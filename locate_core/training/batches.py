@@ -92,7 +92,9 @@ class Batches(Dataset[Batch]):
     def _whole_take(self, random: np.random.Generator) -> dict[int, _Crop]:
         index = _draw(self._take_odds, random)
         motion = self.takes[index].motion
-        joints = perform(motion.joints, np.arange(motion.frames), self.recipe.augment, random)
+        joints = perform(
+            motion.joints, np.arange(motion.frames, dtype=float), self.recipe.augment, random
+        )
         return {0: self._labelled(index, snippets(joints), 0, motion.duration_s / SNIPPETS, random)}
 
     def _packed_row(self, random: np.random.Generator) -> dict[int, _Crop]:
@@ -134,7 +136,7 @@ class Batches(Dataset[Batch]):
         take = self.takes[index]
         spans, labelled_s = take.spans, take.labelled_s
         if take.lessons and (not take.labelled or random.random() < self.recipe.schedule.taught):
-            spans, labelled_s = take.lessons[random.integers(len(take.lessons))], math.inf
+            spans, labelled_s = take.lessons[int(random.integers(len(take.lessons)))], math.inf
         ends = (bounds(spans) - start_s) / step_s
         inside = np.flatnonzero((ends[:, 1] > 0) & (ends[:, 0] < len(features)))
         times_s = start_s + step_s * np.arange(len(features))
@@ -146,7 +148,7 @@ class Batches(Dataset[Batch]):
                         (span.start_s <= times_s) & (times_s < span.end_s),
                         self.class_ids[span.label],
                     ] = True
-        return _Crop(index, features, [spans[i] for i in inside], ends[inside], known)
+        return _Crop(index, features, [spans[i] for i in inside.tolist()], ends[inside], known)
 
     def _assemble(self, rows: list[dict[int, _Crop]]) -> Batch:
         shape = (len(rows), SNIPPETS if self.whole else ROW_STEPS)
@@ -154,7 +156,9 @@ class Batches(Dataset[Batch]):
         covered = np.zeros((*shape, len(self.class_ids)), np.float32)
         known, takes, crops = np.ones_like(covered), np.full(shape, -1), np.zeros(shape, int)
         most = max(1, *(sum(len(crop.spans) for crop in row.values()) for row in rows))
-        table = np.tile(np.float32([0, 1, 0, 0]), (len(rows), most, 1))  # start, end, class, weight
+        table = np.tile(
+            np.array([0, 1, 0, 0], np.float32), (len(rows), most, 1)
+        )  # start, end, class, weight
         for number, row in enumerate(rows):
             filled = 0
             for at, crop in row.items():

@@ -11,6 +11,7 @@ from locate_core.metrics.detection import HALF, Ranking
 
 _USUAL = Calibration(slope=1.7, shift=0)  # what little evidence falls back on
 _USUAL_THRESHOLD = 0.25
+_FITTED_PER_SPAN = 2  # the long tail of weak guesses, which nobody sees, would bend the curve
 _TRUST = 2.0
 
 
@@ -18,8 +19,9 @@ def calibrate(ranking: Ranking) -> tuple[Calibration, float]:
     """Platt's scaling and the threshold, from raw scores on takes that the network has not seen."""
     if not len(ranking.scores):
         return _USUAL, _USUAL_THRESHOLD
-    inputs = evidence(ranking.scores, np.diff(bounds(ranking.spans))[:, 0])
-    right, usual = ranking.right[:, HALF], np.array([_USUAL.slope, _USUAL.length, _USUAL.shift])
+    top = slice(_FITTED_PER_SPAN * ranking.true_counts.total())
+    inputs = evidence(ranking.scores[top], np.diff(bounds(ranking.spans[top]))[:, 0])
+    right, usual = ranking.right[top, HALF], np.array([_USUAL.slope, _USUAL.length, _USUAL.shift])
 
     def misfit(curve: Floats) -> tuple[float, Floats]:
         odds, away = inputs @ curve, curve - usual

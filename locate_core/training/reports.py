@@ -10,6 +10,8 @@ from locate_core.metrics.detection import Case
 from locate_core.text import counted
 from locate_core.training.runs import Run
 
+UNFINISHED = "This run has not finished. It can go on from its last checkpoint."
+
 
 class Scores(BaseModel):
     map: float = Field(alias="mAP@0.5")
@@ -18,10 +20,23 @@ class Scores(BaseModel):
     name: str = ""
 
 
-class Report(BaseModel):
+class _Resumable(BaseModel):
     plan: dict[str, Any]
     command: list[str] | None = None
     takes: dict[str, int]
+
+    def command_into(self, folder: Path) -> list[str]:
+        """The command that resumes this run, wherever its folder now is."""
+        words = self.command or []
+        if words[:1] not in (["train"], ["benchmark"], ["adapt"]) or "--out" not in words[:-1]:
+            raise InputError("was not started by a command, so it cannot be resumed here", folder)
+        return [
+            str(folder) if before == "--out" else word
+            for before, word in zip(["", *words], words, strict=False)
+        ]
+
+
+class Report(_Resumable):
     spans: dict[str, int]
     validation_spans: dict[str, int]
     validation_takes: dict[str, str | None]
@@ -46,22 +61,17 @@ class Report(BaseModel):
         same_takes = its_report and its_report.validation_digest == self.validation_digest
         return its_report.validation if its_report and same_takes else None
 
-    def verdict(self, rival_map: float | None) -> str:
+    def verdict(self, rival: Scores | None) -> str:
         if self.steps is None:
-            return "This run has not finished. It can go on from its last checkpoint."
+            return UNFINISHED
         if not self.validation:
             return "No takes were held out, so nothing shows how good this model is."
         score = f"mAP {self.score_text} on {counted(self.takes['validation'], 'held-out take')}"
-        if rival_map is None:
+        if not rival:
             return f"{score}."
-        how = (
-            "better than"
-            if self.validation.map > rival_map
-            else "worse than"
-            if self.validation.map < rival_map
-            else "the same as"
-        )
-        return f"{score}: {how} the model in use, which has {rival_map:.1f}."
+        lead = self.validation.map - rival.map
+        how = "better than" if lead > 0 else "worse than" if lead < 0 else "the same as"
+        return f"{score}: {how} the model in use, which has {rival.map:.1f}."
 
     def description(self) -> str:
         start = str(self.plan["from"] or "scratch").partition("@")[0]
@@ -80,20 +90,29 @@ class Report(BaseModel):
         lines += [f"Settings: {', '.join(settings)}."] * bool(settings)
         return "\n".join([*lines, "", *(self.terms or ["It inherits no terms from its data."])])
 
-    def command_into(self, folder: Path) -> list[str]:
-        """The command that resumes this run, wherever its folder now is."""
-        words = self.command or []
-        if words[:1] not in (["train"], ["benchmark"]) or "--out" not in words[:-1]:
-            raise InputError("was not started by a command, so it cannot be resumed here", folder)
-        return [
-            str(folder) if before == "--out" else word
-            for before, word in zip(["", *words], words, strict=False)
-        ]
+
+class ActorReport(_Resumable):
+    """Of a run on videos."""
+
+    outcome: str = ""
+
+    @property
+    def part(self) -> str:
+        return str(self.plan["part"])
+
+    def description(self) -> str:
+        what = (
+            "predictor"
+            if self.part == "predictor"
+            else f"label head for {self.part.removesuffix('-head')}s"
+        )
+        return f"AC-HPL's {what}, on {counted(self.takes['training'], 'video')}."
 
 
-def read_report(run: Run) -> Report | None:
+def read_report(run: Run) -> Report | ActorReport | None:
     """None if the folder holds no run that can be read."""
     try:
-        return Report.model_validate(run.report())
-    except (InputError, ValidationError):
+        report = run.report()
+        return (ActorReport if "part" in report.get("plan", ()) else Report).model_validate(report)
+    except (InputError, TypeError, ValidationError):
         return None

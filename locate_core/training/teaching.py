@@ -7,6 +7,7 @@ from datetime import datetime
 
 from locate_core.compute import barrier, rank, world_size
 from locate_core.labels.formats.activitynet import write_results
+from locate_core.labels.span import Span
 from locate_core.locate.checkpoint import save_model
 from locate_core.locate.proposer import Proposer
 from locate_core.metrics.detection import Evaluation, evaluate
@@ -82,7 +83,7 @@ def _teach(stages: Stages) -> Proposer:
     """
     course, teachers = stages.course, stages.course.recipe.schedule.teachers
     takes = course.data.training
-    lessons = []
+    lessons: list[list[list[Span]]] = []
     for number in range(teachers + 1):
         if lessons and number == teachers:
             takes = [

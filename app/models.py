@@ -1,0 +1,78 @@
+"""Which models a project uses, and how sure a proposal must be to show."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+
+from locate_core.errors import InputError
+from locate_core.locate.card import DEFAULT_MODEL, identity, read_card
+from locate_core.locate.choice import choose_model, chosen_model
+from locate_core.project.project import Project
+from locate_core.search import model as search_models
+
+
+class Models(QObject):
+    changed = Signal()
+    family_changed = Signal()
+    actor_runs_changed = Signal()
+
+    def adopt(self, project: Project) -> InputError | None:
+        """If the project's model is gone, the default stands in, and the result says why."""
+        self._project = project
+        try:
+            self._load(chosen_model(project))
+        except InputError as error:
+            self._load(DEFAULT_MODEL)
+            return error
+        return None
+
+    @property
+    def earlier(self) -> str:
+        return chosen_model(self._project, "earlier model")
+
+    @property
+    def family(self) -> str:
+        """The shipped weights that search and fine-tuning run from: "default" or "open"."""
+        return search_models.chosen_model(self._project)
+
+    @property
+    def threshold(self) -> float:
+        chosen = self._project.setting(f"threshold {self.name}")
+        return self.card.threshold if chosen is None else chosen
+
+    def follow(self) -> None:
+        """Another window or a command may have chosen other models."""
+        if (chosen_model(self._project), self.family) != self._chosen:
+            self.adopt(self._project)
+
+    def keep_threshold(self, threshold: float) -> None:
+        self._project.set_setting(f"threshold {self.name}", threshold)
+
+    def use(self, model: str) -> None:
+        read_card(model)
+        if model != self.choice:
+            choose_model(self._project, self.choice, "earlier model")
+        choose_model(self._project, model)
+        self._load(model)
+
+    def take_back(self) -> None:
+        self.use(self.earlier)
+
+    def actor_run(self, part: str) -> Path | None:
+        """The folder of the run in use for that part of AC-HPL, if any."""
+        chosen = chosen_model(self._project, part)
+        return None if chosen == DEFAULT_MODEL else Path(chosen)
+
+    def use_actor_run(self, part: str, folder: Path | None) -> None:
+        choose_model(self._project, str(folder or DEFAULT_MODEL), part)
+        self.actor_runs_changed.emit()
+
+    def use_family(self, family: str) -> None:
+        search_models.choose_model(self._project, family)
+        self._load(self.choice)
+        self.family_changed.emit()
+
+    def _load(self, model: str) -> None:
+        self.card, self.name, self.choice = read_card(model), identity(model), model
+        self._chosen = (chosen_model(self._project), self.family)
+        self.changed.emit()

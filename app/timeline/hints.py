@@ -1,0 +1,21 @@
+"""What an empty lane says to do next."""
+
+from app.jobs.proposing import Proposing
+from app.session import Session
+from app.timeline.layout import Lane
+
+
+def hint_for(session: Session, proposing: Proposing, lane: Lane) -> str:
+    if session.video and not session.actors.items:
+        return "Press Propose to find the actors, or drag a box round one in the picture."
+    if session.video:
+        return "Drag here to label what the whole scene does."
+    if lane.takes_labels:
+        return "Tab plays a proposal and Enter accepts it. Or drag here, or press I then O, to add a label."
+    if session.clip and proposing.expects(session.clip.id):
+        return "LocATe is watching this take…"
+    if hidden := session.spans.hidden_count:
+        return f"No proposals left. Lower the confidence to see {hidden} weaker ones."
+    if session.clip and session.clip.model:
+        return "No proposals left."
+    return "Press Propose to have LocATe suggest spans."

@@ -1,0 +1,1 @@
+"""The training panel: choosing a run, watching it, and judging the result."""

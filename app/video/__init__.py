@@ -1,0 +1,1 @@
+"""Video with boxes: showing it, editing tracks, and finding actors."""

@@ -1,0 +1,32 @@
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication
+
+from app.theme import apply_theme
+from tests.app.driver import Studio
+
+
+@pytest.fixture(scope="session")
+def qapp_cls():
+    QApplication.setAttribute(Qt.ApplicationAttribute.AA_ShareOpenGLContexts)
+    return QApplication
+
+
+@pytest.fixture(scope="session")
+def themed(qapp):
+    apply_theme(qapp)
+
+
+@pytest.fixture
+def studio(themed, qtbot, tmp_path, monkeypatch):
+    """Opens real windows on a project in `tmp_path`, and closes them afterwards."""
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    opened = []
+
+    def open_studio(*paths):
+        opened.append(Studio(qtbot, tmp_path, paths))
+        return opened[-1]
+
+    yield open_studio
+    for each in opened:
+        each.close()

@@ -1,0 +1,144 @@
+"""Working the real window with keys and mouse, as a user does."""
+
+from PySide6.QtCore import QPoint, Qt, QTimer
+from PySide6.QtGui import QKeySequence
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox
+
+from app.start import open_window
+from locate_core.project.project import Project
+
+LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
+PATIENCE_MS = 120_000
+
+
+class Studio:
+    def __init__(self, qtbot, home, paths):
+        self.qtbot, self.closed = qtbot, False
+        self.window = open_window(list(paths), home)
+        self.session, self.playback = self.window.session, self.window.playback
+        self.spans, self.actors = self.session.spans, self.session.actors
+        self.window.show()
+        self.activate()
+
+    def activate(self, window=None):
+        window = window or self.window
+        window.activateWindow()
+        self.wait(window.isActiveWindow)
+
+    def close(self):
+        if not self.closed:
+            self.closed = True
+            self.window.close()
+            self.window.deleteLater()
+
+    def wait(self, condition):
+        self.qtbot.waitUntil(lambda: bool(condition()), timeout=PATIENCE_MS)
+
+    def loaded(self):
+        self.wait(lambda: self.session.media and self.window.library.clips.ids)
+        return self
+
+    def settled(self):
+        """Until every take has its proposals."""
+        name = self.session.models.name
+        self.loaded().wait(
+            lambda: (
+                not self.window.studying.queue.remaining
+                and not any(
+                    c.needs_proposals(name)
+                    for c in self.session.project.clips()
+                    if c.kind == "motion"
+                )
+            )
+        )
+        return self
+
+    def _keyboard(self):
+        popup = QApplication.activePopupWidget()
+        return (popup and popup.focusWidget()) or QApplication.focusWidget() or self.window
+
+    def press(self, *keys):
+        for key in keys:
+            chord = QKeySequence(key)[0]
+            QTest.keyClick(self._keyboard(), chord.key(), chord.keyboardModifiers())
+
+    def type(self, text):
+        QTest.keyClicks(self._keyboard(), text)
+        self.press("Return")
+
+    def run(self, title):
+        """Through the command palette."""
+        self.press("Ctrl+P")
+        self.type(title)
+
+    def click(self, widget, place=None, modifiers=PLAIN):
+        assert widget.isVisible() and widget.isEnabled()
+        QTest.mouseClick(widget, LEFT, modifiers, place or widget.rect().center())
+
+    def drag(self, widget, start, end, modifiers=PLAIN):
+        QTest.mousePress(widget, LEFT, modifiers, start)
+        for place in ((start + end) / 2, end):
+            QTest.mouseMove(widget, place)
+        QTest.mouseRelease(widget, LEFT, modifiers, end)
+
+    def click_row(self, view, row, modifiers=PLAIN):
+        index = view.model().index(row, 0)
+        view.scrollTo(index)
+        self.click(view.viewport(), view.visualRect(index).center(), modifiers)
+
+    @property
+    def lanes(self):
+        return self.window.timeline.view.viewport()
+
+    def on_span(self, item, time_s):
+        layout = self.window.timeline.view.lanes.layout
+        return self.at(time_s, layout.tops[layout.items.index(item)] + layout.row_height / 2)
+
+    def in_lane(self, number, time_s):
+        return self.at(time_s, self.window.timeline.view.lanes.layout.lanes[number].bottom - 3)
+
+    def at(self, time_s, y) -> QPoint:
+        return self.window.timeline.view.position_of(time_s, y)
+
+    def choose_file(self, path, kind=None):
+        """Answer the file dialog that is about to open."""
+
+        def answer():
+            dialog = QApplication.activeModalWidget()
+            assert isinstance(dialog, QFileDialog)
+            if kind:
+                dialog.selectNameFilter(next(name for name in dialog.nameFilters() if kind in name))
+            dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
+            dialog.accept()
+
+        QTimer.singleShot(0, answer)
+
+    def dialog(self, kind):
+        def shown():
+            return [found for found in self.window.findChildren(kind) if found.isVisible()]
+
+        self.wait(shown)
+        return shown()[-1]
+
+    def message(self, answer=None):
+        """The text of the message that shows. It is closed, or given that answer."""
+        box = self.dialog(QMessageBox)
+        text = box.text()
+        if answer:
+            self.click(next(button for button in box.buttons() if button.text() == answer))
+        else:
+            box.reject()
+        self.activate()
+        return text
+
+    @property
+    def notice(self):
+        return self.window.status.currentMessage()
+
+    def on_disk(self, key=None):
+        """A clip's labels, read through a connection of their own."""
+        with Project(self.session.project.path) as project:
+            clips = project.label_set().clips
+        spans = clips[key].spans if (key := key or self.session.clip.key) in clips else []
+        return [(span.label, round(span.start_s, 4), round(span.end_s, 4)) for span in spans]

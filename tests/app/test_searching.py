@@ -1,0 +1,97 @@
+import shutil
+
+import pytest
+from PySide6.QtTest import QTest
+
+from app.search.takeaway import Takeaway
+from locate_core.motion.formats import read_motion
+from tests.synthetic import acted, save_take
+
+
+@pytest.fixture
+def user(studio, cli, sample, tmp_path):
+    save_take(tmp_path / "media" / "a.npz", acted(0)[0])
+    for name in ("take_0412", "take_0999"):
+        shutil.copy(sample, tmp_path / "media" / f"{name}.npz")
+    cli("add", tmp_path / "work.locate", tmp_path / "media")
+    return studio(tmp_path / "work.locate").loaded()
+
+
+def search(user, words):
+    with user.qtbot.waitSignal(user.window.search.finder.answered, timeout=60_000):
+        user.press("Ctrl+F", "Ctrl+A")
+        user.type(words)
+    return user.window.search
+
+
+def test_find_trim_collect_and_export(user, tmp_path):
+    panel = search(user, "sitting")
+    assert "sit" in panel.reading.text()
+    hit = panel.moments[0]
+    assert hit.clip.startswith("take_0") and hit.start_s < 25.5 < hit.end_s
+    assert len({moment.clip for moment in panel.moments if moment.start_s == hit.start_s}) == 1
+
+    user.click_row(panel.grid, 0)
+    user.wait(lambda: user.playback.loop)
+    assert user.playback.loop_s == (hit.start_s, hit.end_s)
+    user.drag(user.lanes, user.at(hit.start_s, 15), user.at(22, 15))
+    assert panel.moments[0].start_s == pytest.approx(22, abs=0.05)
+    trimmed = panel.moments[0]
+
+    user.press("C")
+    user.type("Seated")
+    [collection] = user.session.project.collections()
+    [kept] = user.session.project.moments(collection.id)
+    assert (kept.start_s, kept.end_s) == (trimmed.start_s, trimmed.end_s)
+
+    user.press("Ctrl+Shift+E")
+    dialog = user.dialog(Takeaway)
+    dialog.folder.setText(str(tmp_path / "out"))
+    dialog.fps.setValue(30)
+    QTest.keyClick(dialog, "\r")
+    user.wait(lambda: "Exported 1 moment" in user.notice)
+    [path] = (tmp_path / "out").glob("*.bvh")
+    motion = read_motion(path)
+    assert (motion.fps, motion.duration_s) == (
+        30,
+        pytest.approx(kept.end_s - kept.start_s, abs=0.04),
+    )
+
+
+def test_thumbnails_play_under_the_mouse(user):
+    grid = search(user, "walk").grid
+    user.wait(lambda: grid.image(0))
+    QTest.mouseMove(grid.viewport(), grid.visualRect(grid.model().index(0)).center())
+    user.wait(lambda: len(grid.images.get((grid.tiles[0].key, True), ())) > 5)
+    first = grid.image(0)
+    user.wait(lambda: grid.image(0) != first)
+
+
+def test_more_like_a_span_then_refine_then_label_them_all(user):
+    panel = user.window.search
+    user.press("PgDown")
+    user.loaded().press(*["Shift+Right"] * 2, "I", *["Shift+Right"] * 3, "Ctrl+L")
+    user.wait(lambda: panel.moments)
+    assert panel.isVisible() and "like take_0412" in panel.reading.text()
+    assert any(7 < (m.start_s + m.end_s) / 2 < 11 or 17 < m.start_s < 20 for m in panel.moments[:1])
+
+    unwanted = panel.moments[0]
+    user.press("N", "Shift+G")
+    user.wait(lambda: unwanted not in panel.moments)
+    count = len(panel.moments)
+    user.run("label the hits")
+    user.type("stroll")
+    labels = user.session.project.label_set().clips.values()
+    assert sum(span.label == "stroll" for clip in labels for span in clip.spans) == count > 0
+
+
+def test_nothing_fits_and_filters_and_duplicates(user):
+    panel = search(user, "xylophone")
+    assert not panel.moments and "Nothing fits" in panel.reading.text()
+    assert search(user, "walk").moments
+    panel.filtering.trigger()
+    panel.form.name.setText("no such take")
+    user.wait(lambda: "within these filters" in panel.reading.text())
+    clips = user.window.library.clips
+    user.wait(lambda: clips.copies)
+    assert "same as take_0999" in clips.summary(clips.clip(1))

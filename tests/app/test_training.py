@@ -1,0 +1,181 @@
+import json
+import sys
+
+import pytest
+from PySide6.QtWidgets import QApplication
+
+from app.dialogs.dashboard import DashboardDialog
+from app.jobs import command
+from app.training.results import Results
+from locate_core.project import clip_edits, span_edits
+from locate_core.project.project import Project
+from locate_core.training.runs import Run, runs_folder
+from tests.synthetic import TINY, acted, save_take
+
+
+@pytest.fixture
+def path(cli, tmp_path):
+    """Twelve takes. Nine are labelled and done."""
+    for seed in range(12):
+        save_take(tmp_path / "media" / f"take{seed:02}.npz", acted(seed)[0])
+    cli("add", tmp_path / "work.locate", tmp_path / "media")
+    with Project(tmp_path / "work.locate") as project:
+        for seed, clip in list(enumerate(project.clips()))[3:]:
+            for span in acted(seed)[1]:
+                span_edits.add(project, clip.id, span.label, span.start_s, span.end_s)
+            clip_edits.set_done(project, clip.id, True)
+    return tmp_path / "work.locate"
+
+
+def start_training(user, settings=""):
+    panel = user.window.training
+    user.press("Ctrl+T")
+    panel.setup.form.settings.setText(settings)
+    user.wait(lambda: "to train on" in panel.setup.about.text())
+    user.click(panel.setup.train)
+    return panel
+
+
+def test_label_train_stop_early_adopt_and_see_new_proposals(studio, path):
+    user = studio(path).loaded()
+    user.press("Shift+Right", "I", "Shift+Right", "O")
+    user.type("wave")
+    corrections = user.session.project.label_set()
+    user.window.training.setup.form.minutes.setValue(0.7)
+    panel = start_training(user, "schedule.rows=2")
+    assert "8 takes to train on, 2 to score on" in panel.setup.about.text()
+    assert "labelled only in part" in panel.setup.problems.text()
+    assert "locate-studio train --project" in panel.monitor.log.toPlainText()
+
+    user.wait(lambda: any((point.map or 0) > 50 for point in panel.monitor.points))
+    assert "left" in user.window.status.training.text()
+    user.press("PgDown")
+    user.wait(lambda: user.session.take and user.session.clip.key == "take01")
+    user.click(panel.monitor.stop)
+    user.wait(panel.history.use.isVisible)
+    assert "better than the model in use" in panel.history.verdict.text()
+    assert (
+        "stopped early" in panel.history.about.text()
+        and "non-commercial" in panel.history.about.text()
+    )
+
+    def proposed():
+        return {user.spans.classes[item.class_id].name for item in user.settled().spans.proposals}
+
+    assert "hop" not in proposed()
+    user.click(panel.history.use)
+    assert {"wave", "hop"} <= proposed()
+    assert user.session.project.label_set().clips.keys() == corrections.clips.keys()
+    assert all(
+        clip.spans == corrections.clips[key].spans
+        for key, clip in user.session.project.label_set().clips.items()
+    )
+
+    user.click(panel.history.details)
+    results = user.dialog(Results)
+    user.click(
+        results.matrix.viewport(), results.matrix.visualItemRect(results.matrix.item(0, 0)).center()
+    )
+    user.wait(lambda: user.playback.loop)
+    assert user.session.clip.key == results.cases.topLevelItem(0).text(0)
+    results.close()
+    user.click(panel.history.back)
+    assert user.session.models.choice == "default"
+
+
+def test_a_cancelled_run_leaves_no_process_and_resumes(studio, path):
+    user = studio(path).loaded()
+    form = user.window.training.setup.form
+    form.choose_start("")
+    form.minutes.setValue(0.1)
+    panel = start_training(user, " ".join(TINY))
+    user.wait(lambda: panel.monitor.points)
+    process = panel.monitor.command._process
+    user.click(panel.monitor.cancel)
+    assert process.state() == process.ProcessState.NotRunning
+    panel.setCurrentWidget(panel.history)
+    user.click(panel.history.resume)
+    user.wait(panel.history.use.isVisible)
+    assert len(panel.history.runs) == 1
+
+
+def test_a_worse_model_is_never_adopted_silently(studio, path, cli):
+    run = Run(runs_folder(path) / "poor")
+    cli(
+        "train",
+        "--project",
+        path,
+        "--out",
+        run.folder,
+        "--compare",
+        "default",
+        "--set",
+        "schedule.steps=1",
+    )
+    report = run.report()
+    report["rival"]["mAP@0.5"] = 99
+    run.report_file.write_text(json.dumps(report))
+    user = studio(path).loaded()
+    user.press("Ctrl+T")
+    user.window.training.setCurrentIndex(1)
+    user.click(user.window.training.history.use)
+    assert "worse than the model in use" in user.message()
+    assert user.session.models.choice == "default"
+    user.click(user.window.training.history.use)
+    user.message("Use it")
+    assert user.session.models.choice == str(run.folder)
+
+
+def test_a_trainer_that_fails_shows_why_and_the_next_starts_normally(studio, path, monkeypatch):
+    user, program = studio(path).loaded(), command.PROGRAM
+    panel = user.window.training
+    user.press("Ctrl+T")
+    user.wait(lambda: "to train on" in panel.setup.about.text())
+    failures = {
+        "import os; os.abort()": "crashed",
+        "import os; os.kill(os.getpid(), 9)": "memory ran out",
+        "import sys; sys.exit('the loss is not a number')": "not a number",
+        "import sys\nwhile True: sys.stderr.write('x' * 99999)": "flooded",
+        "import time; time.sleep(999)": "stopped responding",
+    }
+    for script, cause in failures.items():
+        monkeypatch.setattr(command, "PROGRAM", [sys.executable, "-c", script])
+        monkeypatch.setattr(command, "SILENCE_MS", 300 if "sleep" in script else 60_000)
+        user.click(panel.setup.train)
+        user.wait(panel.monitor.fault.isVisible)
+        assert cause in panel.monitor.fault.text()
+        assert len(panel.monitor.log.toPlainText()) < 50_000
+        user.click(panel.monitor.cancel)
+    monkeypatch.setattr(command, "PROGRAM", program)
+    monkeypatch.setattr(command, "SILENCE_MS", 60_000)
+    user.click(panel.setup.train)
+    user.wait(lambda: panel.monitor.points)
+
+
+def test_a_trainer_does_not_outlive_a_window_that_was_killed(themed, qtbot, path, tmp_path):
+    child = command.Command(QApplication.instance())
+    child.start(
+        ["train", "--project", str(path), "--out", str(tmp_path / "run"), "--minutes", "30"]
+    )
+    qtbot.waitUntil(lambda: "Matched" in child.log, timeout=60_000)
+    with qtbot.waitSignal(child.ended, timeout=20_000):
+        child._process.closeWriteChannel()  # which is all that a child sees of its parent's death
+
+
+def test_the_queue_opens_the_next_clip_already_loaded(studio, path):
+    user = studio(path).loaded()
+    library = user.window.library
+    user.wait(lambda: library._following and user.session.loading.is_ready(library._following))
+    waiting = [clip for clip in library.clips.clips.values() if clip.key in ("take01", "take02")]
+    best = max(waiting, key=lambda clip: library.clips.queue.value(clip.id))
+    user.press("Shift+Return", "Ctrl+Return")
+    assert user.session.take and user.session.clip.id == best.id
+
+    user.press("!")
+    library.which.setCurrentText("Flagged")
+    library.arrange()
+    assert library.clips.ids == [best.id]
+    assert "10 of 12 done · 1 flagged" in library.count.text()
+    user.run("progress")
+    dialog = user.dialog(DashboardDialog)
+    user.wait(lambda: "100% were accepted unchanged" in dialog.proposals.text())
