@@ -13,6 +13,7 @@ import numpy as np
 import pybvh
 
 from benchmarks.data import DATA
+from locate_core.body.render import render_frames
 from locate_core.files import RESOURCES
 from locate_core.motion.export import ExportOptions, export_take
 from locate_core.motion.formats import read_motion
@@ -21,14 +22,14 @@ from tests.motion import scenes, takes
 FILES = DATA / "motion-formats"
 
 
-def cpu_ms(job, path):
+def cpu_ms(job, given):
     def clock():
         return time.process_time() + sum(os.times()[2:4])
 
     times = []
     for _ in range(7):
         start = clock()
-        job(path)
+        job(given)
         times.append(clock() - start)
     return 1000 * min(times)
 
@@ -76,6 +77,10 @@ def main():
                     theirs = cpu_ms(lambda path: pybvh.read_bvh_file(path).node_positions(), path)
                     line += f"{theirs:9.1f}{theirs / ours:7.1f}"
                 print(line)
+    motion = read_motion(RESOURCES / "sample_take.npz")
+    for size in ((160, 120), (640, 480)):
+        ms = cpu_ms(lambda size: list(render_frames(motion, range(200, 220), size)), size) / 20
+        print(f"drawing a frame at {size[0]}x{size[1]}: {ms:.1f} ms")
 
 
 if __name__ == "__main__":

@@ -53,7 +53,7 @@ def read_array(stream: IO[bytes], name: str, limit: int = MAX_UNPACKED_BYTES) ->
             block[:] = np.frombuffer(read, np.uint8)
         return data.view(dtype).reshape(shape, order="F" if fortran_order else "C")
     except _DAMAGE as error:
-        raise InputError(f"{name} cannot be read: {error}") from error
+        raise InputError(f"{name} cannot be read: {str(error)[:80]}") from error
 
 
 def as_numbers(values: NDArray[Any], name: str) -> Floats:
@@ -79,7 +79,7 @@ class Archive:
             with self._file.open(member) as stream:
                 return read_array(stream, f"'{key}'", limit)
         except _DAMAGE as error:
-            raise InputError(f"'{key}' cannot be read: {error}") from error
+            raise InputError(f"'{key}' cannot be read: {str(error)[:80]}") from error
 
     def numbers(self, key: str) -> Floats:
         return as_numbers(self.array(key), f"'{key}'")

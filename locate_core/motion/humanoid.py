@@ -204,15 +204,16 @@ def _toes(rig: Rig, leg: Ints) -> int:
 
 
 def _left_first(rig: Rig, nodes: dict[J, int]) -> tuple[dict[J, int], tuple[str, ...]]:
-    """The way that knees and ankles bend tells left from right, whatever the names say."""
+    """The way that knees and ankles bend tells left from right; if it is unclear, the names do."""
     joints = rig.sample[:, [nodes.get(J(joint), 0) for joint in range(JOINT_COUNT)]]
     seen = handedness(joints)
     names = set(rig.names)
     said = sum(counterpart(rig.names[nodes[joint]], names)[1] for joint in (*LEGS[0], *ARMS[0]))
     doubts: tuple[str, ...] = ()
-    if abs(seen) < 0.05:
-        seen = said or seen
-        doubts = () if said else ("nothing tells its left from its right, so it may be mirrored",)
+    if said and abs(seen) < 0.25:
+        seen = said
+    elif abs(seen) < 0.05:
+        doubts = ("nothing tells its left from its right, so it may be mirrored",)
     elif seen * said < 0:
         doubts = ("the joints named left are on the body's right, so the file may be mirrored",)
     return (nodes if seen >= 0 else {J(MIRRORED[j]): node for j, node in nodes.items()}), doubts

@@ -10,8 +10,6 @@ from locate_core.errors import InputError
 from locate_core.motion.gaps import Gaps, is_whole, lost_in
 from locate_core.motion.geometry import length
 from locate_core.motion.limits import MAX_DURATION_S, check_rate, check_size
-from locate_core.motion.limits import MAX_FPS as MAX_FPS
-from locate_core.motion.limits import MIN_FPS as MIN_FPS
 from locate_core.motion.resample import resample
 from locate_core.motion.skeleton import FEET, JOINT_COUNT
 

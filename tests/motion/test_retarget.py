@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from locate_core.errors import InputError
+from locate_core.motion.export import export_take
 from locate_core.motion.formats import read_motion, read_rig
 from locate_core.motion.formats.options import ReadOptions
 from locate_core.motion.humanoid import find_humanoid
@@ -168,6 +169,9 @@ def test_two_skeletons_in_a_file_are_two_people(tmp_path):
     motion = read_motion(path, ReadOptions(person=1))
     assert motion.people == 2 and miss_m(motion) < 0.001 and miss_m(motion.others[0]) < 0.001
     assert motion.rig == read_motion(write_bvh(tmp_path / "one.bvh", "mixamo")).rig
+    export_take(path, tmp_path / "cut.bvh", read=ReadOptions(person=1))
+    alone = read_motion(tmp_path / "cut.bvh")
+    assert (alone.people, alone.rig) == (1, motion.rig) and miss_m(alone) < 0.001
 
 
 @pytest.mark.parametrize(

@@ -114,6 +114,12 @@ def _fitted(body: Body, offsets: Floats) -> Body:
         SHOULDERS
     ].mean(0)
     vertices = body.vertices + body.weights @ shifts
+    widening = [
+        np.ptp(joints[group, 0]) / np.ptp(body.joints[group, 0]) - 1 for group in (HIPS, SHOULDERS)
+    ]
+    x, y, _ = body.vertices.T
+    # Half way to the rig's width: none of it sinks the arms in the chest, and all of it starves.
+    vertices[:, 0] += x / 2 * np.interp(y, heights, widening) * body.weights[:, _TRUNK[:-2]].sum(1)
     lift = np.array([0, -vertices[:, 1].min(), 0])
     return Body(vertices + lift, body.faces, joints + lift, body.parents, body.weights)
 

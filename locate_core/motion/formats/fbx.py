@@ -23,7 +23,7 @@ from locate_core.motion.rig import Rig
 
 _CHILD = Path(__file__).with_name("fbx_child.py")
 _AXES: dict[int, Axis] = {0: "x", 1: "-x", 2: "y", 3: "-y", 4: "z", 5: "-z"}
-_PATIENCE_S, _PATIENCE_S_PER_MB = 30, 2
+_PATIENCE_S, _PATIENCE_S_PER_MB = 15, 2
 _CRASHED = "is damaged: the FBX reader crashed on it, or took too long"
 
 
