@@ -1,6 +1,6 @@
 """A folder of numbered images, as a video."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -35,8 +35,8 @@ class ImageFolder(Video):
             raise InputError(f"is not {self.width}×{self.height}, as the first image is", file)
         return picture
 
-    def pictures(self, start: int = 0, end: int | None = None) -> Iterator[Picture]:
-        return map(self.frame, range(self.frames)[start:end])
+    def pictures_at(self, indices: Iterable[int]) -> Iterator[Picture]:
+        return map(self.frame, indices)
 
     def close(self) -> None:
         """Nothing is held open."""

@@ -1,7 +1,7 @@
 """A video file: seek to a keyframe, then decode forward to the frame that is wanted."""
 
 from collections import OrderedDict
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing, suppress
 from itertools import chain, islice
 from pathlib import Path
@@ -45,10 +45,10 @@ class Movie(Video):
                         return None
             return self._display.picture(self._cache[index], self._scaler)
 
-    def pictures(self, start: int = 0, end: int | None = None) -> Iterator[Picture]:
+    def pictures_at(self, indices: Iterable[int]) -> Iterator[Picture]:
         scaler = VideoReformatter()
         with blame(self.path), closing(_Reader(self.path, self._index)) as reader:
-            for index in range(self.frames)[start:end]:
+            for index in indices:
                 for passed, frame in reader.towards(index):
                     if passed == index:
                         yield self._display.picture(frame, scaler)

@@ -1,7 +1,7 @@
 """What every video offers, wherever its pictures are kept."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self, TypeAlias
@@ -55,6 +55,11 @@ class Video(VideoInfo, ABC):
     path: Path
     notes: Sequence[str] = ()  # what is amiss with the file, for the user to read
 
+    @property
+    def info(self) -> VideoInfo:
+        """A plain record, which can be pickled."""
+        return VideoInfo(self.name, self.width, self.height, self.times, self.image_names)
+
     def frame(self, index: int) -> Picture:
         picture = self.frame_unless(index, lambda: False)
         assert picture is not None
@@ -69,9 +74,13 @@ class Video(VideoInfo, ABC):
     @abstractmethod
     def _read(self, index: int, stale: Callable[[], bool]) -> Picture | None: ...
 
-    @abstractmethod
     def pictures(self, start: int = 0, end: int | None = None) -> Iterator[Picture]:
-        """Frames in order, up to but not including `end`. It leaves `frame` undisturbed."""
+        """Frames in order, up to but not including `end`."""
+        return self.pictures_at(range(self.frames)[start:end])
+
+    @abstractmethod
+    def pictures_at(self, indices: Iterable[int]) -> Iterator[Picture]:
+        """Quickest with rising indices. It has a decoder of its own, and leaves `frame`'s alone."""
 
     @abstractmethod
     def close(self) -> None:
