@@ -25,7 +25,7 @@ _SIGNS = [
     (r"[&+]", " and "),
     (r"\|", " or "),
 ]
-_PAUSES = re.compile(r"[,;:.()]|\s[-–—]+\s")
+_PAUSES = re.compile(r"[,;:]|\s[-–—]+\s")
 
 
 @dataclass(frozen=True)
@@ -44,6 +44,10 @@ class Clause:
     unwanted: list[Term] = field(default_factory=list)
     unknown: list[str] = field(default_factory=list)
 
+    @property
+    def terms(self) -> list[Term]:
+        return [*(term for any_ in self.wanted for term in any_), *self.unwanted]
+
     def __str__(self) -> str:
         wanted = " while ".join(" or ".join(term.name for term in any_) for any_ in self.wanted)
         return ", not ".join([wanted or "?", *(term.name for term in self.unwanted)])
@@ -56,12 +60,14 @@ class Reading:
     unknown: Sequence[str]
 
     def __str__(self) -> str:
-        clauses = [f"({c})" if len(self.clauses) > 1 < len(_terms(c)) else str(c) for c in self.clauses]
+        clauses = [
+            f"({c})" if len(self.clauses) > 1 < len(c.terms) else str(c) for c in self.clauses
+        ]
         return (" then " if self.ordered else " and ").join(clauses)
 
     @property
     def terms(self) -> list[Term]:
-        return list(dict.fromkeys(term for clause in self.clauses for term in _terms(clause)))
+        return list(dict.fromkeys(term for clause in self.clauses for term in clause.terms))
 
     @property
     def makes_sense(self) -> bool:
@@ -164,7 +170,3 @@ def _check(tokens: Sequence[_Token]) -> None:
 
 def _is(token: _Token, *kinds: str) -> bool:
     return isinstance(token, _Link) and token.kind in kinds
-
-
-def _terms(clause: Clause) -> list[Term]:
-    return [*(term for any_ in clause.wanted for term in any_), *clause.unwanted]

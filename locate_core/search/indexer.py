@@ -74,6 +74,8 @@ class Indexer:
 def _speeds(motion: Motion, count: int) -> Floats:
     """Over the ground. The hips are sampled a second apart, so that their sway does not count."""
     middles = (np.arange(count) + 0.5) * CELL_S
-    frames = ((middles + [[-0.5], [0.5]]) * motion.fps).round().clip(0, motion.frames - 1)
+    frames = (
+        (np.array([middles - 0.5, middles + 0.5]) * motion.fps).round().clip(0, motion.frames - 1)
+    )
     before, after = motion.joints[frames.astype(int), Joint.PELVIS][..., ::2]
     return (length(after - before) * motion.fps / (frames[1] - frames[0]).clip(1)).clip(max=99)

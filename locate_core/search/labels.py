@@ -26,7 +26,9 @@ class Spans:
     @classmethod
     def read(cls, project: Project, sql: str, places: Mapping[int, int], shelf: Shelf) -> "Spans":
         """`places` gives each clip's take."""
-        rows = [(places[clip], *row) for clip, *row in project.database.query(sql) if clip in places]
+        rows = [
+            (places[clip], *row) for clip, *row in project.database.query(sql) if clip in places
+        ]
         table = np.array(rows, float).reshape(-1, 4)
         takes, class_ids = table[:, :2].T.astype(int)
         spans = cls(takes, class_ids, np.minimum(table[:, 2:], shelf.durations_s[takes, None]))

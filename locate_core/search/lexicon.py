@@ -7,6 +7,8 @@ from functools import cache
 from pathlib import Path
 from typing import Generic, TypeVar
 
+from locate_core.labels.vocabulary import BT20
+
 _Meaning = TypeVar("_Meaning")
 
 FILLERS = frozenset(
@@ -14,12 +16,14 @@ FILLERS = frozenset(
     man woman male female guy girl boy actor character performer he she they it his her their its
     him them himself herself self who that which this is are was be being does do doing did has
     have having of in on at to from for by onto off over out about around across through along
+    with one underneath beneath between behind near past beside inside as so too also
     toward towards against under like very really quite bit little small short medium slightly
     just only again once twice repeated repeatedly several few many both each other another two
     three times degree degrees s i me my we want need find show all where please clip clips
     motion motions move moves moving movement movements animation action object objects thing
     things body part parts way style go goes going get gets various sequence""".split()  # noqa: SIM905
 )
+_GAPS = frozenset(["the", "an", "it", "them", "something", "his", "her", "their"])  # in a phrase
 _WORD = re.compile(r"[^\W\d_]+|\d+")
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
 
@@ -52,20 +56,23 @@ class Phrases(Generic[_Meaning]):
         self._typed: dict[tuple[str, ...], _Meaning] = {}
         self._stemmed: dict[tuple[str, ...], _Meaning] = {}
         for phrase, meaning in entries:
-            words = words_of(phrase)
+            words = [
+                word for at, word in enumerate(words_of(phrase)) if not at or word not in _GAPS
+            ]
             self._typed.setdefault(tuple(words), meaning)
             self._stemmed.setdefault(tuple(map(stem, words)), meaning)
         self._longest = max(map(len, self._typed), default=0)
 
     def match(self, words: Sequence[str]) -> tuple[int, _Meaning | None]:
         """How many of the leading `words` make a phrase, and what it means."""
-        words = tuple(words[: self._longest])
-        stems = tuple(map(stem, words))
-        for size in range(len(words), 0, -1):
-            if words[:size] in self._typed:
-                return size, self._typed[words[:size]]
-            if stems[:size] in self._stemmed and (size > 1 or words[0] not in FILLERS):
-                return size, self._stemmed[stems[:size]]
+        places = [at for at, word in enumerate(words) if not at or word not in _GAPS] + [len(words)]
+        typed = tuple(words[at] for at in places[:-1][: self._longest])
+        stems = tuple(map(stem, typed))
+        for size in range(len(typed), 0, -1):
+            if typed[:size] in self._typed:
+                return places[size], self._typed[typed[:size]]
+            if stems[:size] in self._stemmed and (size > 1 or typed[0] not in FILLERS):
+                return places[size], self._stemmed[stems[:size]]
         return 0, None
 
     def scan(self, words: Sequence[str]) -> Iterator[_Meaning]:
@@ -99,6 +106,12 @@ def concept_called(name: str) -> str | None:
     words = words_of(name)
     size, concept = phrases().match(words)
     return concept if size == len(words) else None
+
+
+@cache
+def common_actions() -> tuple[str, ...]:
+    """The concepts of the classes that a project starts with."""
+    return tuple(filter(None, map(concept_called, BT20)))
 
 
 def lineage(name: str) -> set[str]:

@@ -15,8 +15,8 @@ from locate_core.search.examples import ExampleFinder
 from locate_core.search.labels import LABELS, REJECTED, Spans
 from locate_core.search.model import SearchModel, chosen_model, search_model
 from locate_core.search.query import Answer, Filters, Hit
-from locate_core.search.ranking import Finder, Found, Place, Ranking
-from locate_core.search.shelf import Shelf
+from locate_core.search.ranking import Finder, Found, Ranking
+from locate_core.search.shelf import Place, Shelf
 from locate_core.search.stretches import read_moment
 from locate_core.search.vocabulary import Vocabulary
 from locate_core.search.words import WordFinder
@@ -47,12 +47,9 @@ class Library:
             self._labels, self._rejected = (
                 Spans.read(project, sql, self._takes, self.shelf) for sql in (LABELS, REJECTED)
             )
-            used = set(self._labels.class_ids.tolist())
-            classes = {action.id: action.name for action in project.classes() if action.id in used}
-            aliases = {name: key for name, key in project.class_ids().items() if key and key in used}
+            self._vocabulary = Vocabulary(self.model, project, set(self._labels.class_ids.tolist()))
         self._keys = {clip_id: key for clip_id, key, _ in rows}
         self._files = {clip_id: os.fsdecode(path) for clip_id, _, path in rows}
-        self._vocabulary = Vocabulary(self.model, classes, aliases)
 
     def __len__(self) -> int:
         """How many takes can be searched."""
@@ -80,12 +77,14 @@ class Library:
         """`query` is words, CLIP@START-END or a stretch. One that is malformed raises InputError."""
         if isinstance(query, str) and "@" in query:
             query = self.moment(query)
-        finder: Finder | None = None
+        finder: Finder
         example, note = None, ""
         if isinstance(query, Moment):
             example = self._place(query)
-            finder = ExampleFinder(self.shelf.stretch(*example), self.shelf)
-            shown = f"like {self._keys[query.clip_id]} from {query.start_s:g} s to {query.end_s:g} s"
+            finder = ExampleFinder(example, self.model, self.shelf)
+            shown = (
+                f"like {self._keys[query.clip_id]} from {query.start_s:g} s to {query.end_s:g} s"
+            )
         else:
             reading = grammar.read(query, self._vocabulary.match)
             shown, note = str(reading), self._about(reading)
@@ -95,9 +94,11 @@ class Library:
             finder = WordFinder(reading, self.model, self.shelf, *people)
         if not len(self):
             return Answer([], shown, "No take has been indexed yet.")
-        marks = ([self._place(stretch) for stretch in marked] for marked in (good, bad))
+        liked, disliked = ([self._place(stretch) for stretch in marked] for marked in (good, bad))
         allowed = self._allowed(filters)
-        ranking = Ranking(self.shelf, finder, filters, allowed, self._labels, *marks, example)
+        ranking = Ranking(
+            self.shelf, finder, filters, allowed, self._labels, liked, disliked, example
+        )
         hits = [self._hit(found) for found in ranking.best(top)]
         nothing = "Nothing fits" + (" within these filters." if filters != _UNFILTERED else ".")
         return Answer(hits, shown, note if hits else f"{nothing} {note}".strip())
@@ -115,7 +116,9 @@ class Library:
             raise InputError("that clip is no longer in this project")
         key, take = self._keys[stretch.clip_id], self._takes.get(stretch.clip_id)
         if take is None:
-            raise InputError(f"{key!r} is not indexed: it is still to be read, unreadable or a video")
+            raise InputError(
+                f"{key!r} is not indexed: it is still to be read, unreadable or a video"
+            )
         duration_s, frame_s = self.shelf.durations_s[take], 1 / self.shelf.rates[take]
         if not 0 <= stretch.start_s < min(stretch.end_s, duration_s) or (
             stretch.end_s >= duration_s + frame_s

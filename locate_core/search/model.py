@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+import numpy as np
 from safetensors import safe_open
 
 from locate_core.arrays import Floats
@@ -24,6 +25,7 @@ CELL_STEPS = 2
 CELL_S = CELL_STEPS * STEP_S
 LIKENESS, SIDED = 88, 8
 WIDTH = LIKENESS + SIDED
+MEASURED = "*"  # ends the name of a concept's twin, which was taught by rule and not by labels
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +43,10 @@ class SearchModel:
             return (concept,)
         broader = (name for parent in concepts()[concept].broader for name in self.taught(parent))
         return tuple(dict.fromkeys(broader))
+
+
+def sigmoid(logits: Floats) -> Floats:
+    return 1 / (1 + np.exp(-logits.clip(-30, 30)))
 
 
 def read_model(path: Path) -> SearchModel:

@@ -10,8 +10,9 @@ from locate_core.search.model import CELL_S
 from locate_core.search.shelf import Sheet
 
 FAINTEST = 0.02
-_PEAK_REACH = 8  # cells; a moment ends where its curve falls to half the peak that is this near
+_EDGE, _PEAK_REACH = 0.5, 8  # A moment ends at this share of any peak within so many cells.
 _BRIEF = 0.8 / CELL_S  # anything shorter is more likely a flicker
+_SMOOTHING = np.array([0.25, 0.5, 0.25], np.float32)
 _NEIGHBOURS = np.arange(-6, 6)
 _LEAD, _PAUSE, _CONTEXT, _NEAR = (time_s / CELL_S for time_s in (0.25, 2, 4, 8))
 
@@ -64,8 +65,8 @@ def running_max(curve: Floats, sheet: Sheet, reach: int) -> Floats:
 
 def swells(chances: Floats, sheet: Sheet) -> Moments:
     """Where a curve of chances stands high."""
-    curve = np.convolve(chances * sheet.real, np.float32([0.25, 0.5, 0.25]), "same") * sheet.real
-    high = (curve > FAINTEST) & (2 * curve > running_max(curve, sheet, _PEAK_REACH))
+    curve = np.convolve(chances * sheet.real, _SMOOTHING, "same") * sheet.real
+    high = (curve > FAINTEST) & (curve > _EDGE * running_max(curve, sheet, _PEAK_REACH))
     edges = np.flatnonzero(np.diff(high, prepend=False))  # every take ends in an empty cell
     starts, ends = edges[::2], edges[1::2]
     found = Moments.guessed(starts, ends, np.maximum.reduceat(curve, edges)[::2])
@@ -83,7 +84,8 @@ def in_order(parts: Sequence[Moments], sheet: Sheet) -> Moments:
         starts = part.starts[:, None]
         fits &= (latest[rows] + _LEAD <= starts) & (starts <= chain.ends[rows] + _PAUSE)
         best = rows[np.arange(len(part)), (chain.scores[rows] * fits).argmax(1)]
-        before, part = chain[best[fits.any(1)]], part[fits.any(1)]
+        follows = np.flatnonzero(fits.any(1))
+        before, part = chain[best[follows]], part[follows]
         chain, latest = (
             Moments(
                 np.maximum(before.starts, part.starts - _CONTEXT) if count == 2 else before.starts,

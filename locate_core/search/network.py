@@ -1,5 +1,7 @@
 """LocATe's encoder, with a head that gives the index its cells."""
 
+import warnings
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -48,8 +50,8 @@ def load_network(model: SearchModel) -> SearchNetwork:
 def open_start(device: str | None = None) -> Proposer:
     """A LocATe with the open model's encoder and no classes, to fine-tune on a studio's labels."""
     model = search_model("open")
-    with torch.random.fork_rng([]):  # The decoder is new, and the same every time.
-        torch.manual_seed(0)
+    with torch.random.fork_rng([]), warnings.catch_warnings(action="ignore"):  # of empty heads
+        torch.default_generator.manual_seed(0)  # The decoder is new, and the same every time.
         network = LocATe(model.card.parts[0].model, 0)
     network.load_state_dict(load_network(model).state_dict(), strict=False)
     return Proposer([network.eval()], model.card, choose_device(device), model.identity)

@@ -14,11 +14,12 @@ from locate_core.search.labels import Spans
 from locate_core.search.model import CELL_S
 from locate_core.search.moments import Moments
 from locate_core.search.query import Filters
-from locate_core.search.shelf import BLOCK_CELLS, Sheet, Shelf
+from locate_core.search.shelf import BLOCK_CELLS, Place, Sheet, Shelf
 
 SHEET_CELLS = 32_000  # 2.4 hours
 _SAME_MOMENT = 0.25  # two hits that share this much of the shorter one
 _SAME_TAKE = 0.9  # each further guess from a take scores this much less, so that the list varies
+_FAR_BEHIND = 0.25  # of the best guess; to show anything weaker would be padding
 _RIDGE = 0.5
 
 
@@ -30,16 +31,17 @@ class Finder(Protocol):
     def moments(self, sheet: Sheet) -> Moments: ...
 
 
-class Place(NamedTuple):
-    take: int
-    start_s: float
-    end_s: float
-
-
 class Found(NamedTuple):
     place: Place
     score: float
     labelled: bool
+
+
+class _Candidates(NamedTuple):
+    takes: Ints
+    times_s: Floats  # [N, 2]
+    scores: Floats
+    labelled: Bools
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,16 +61,19 @@ class Ranking:
         promise = self.finder.promise()
         if taste is not None:
             promise = promise * self._sway(self.shelf.best_blocks(taste)[:, 0])
-        columns: list[tuple[Floats, ...]] = []
+        found: list[_Candidates] = []
         hits: list[Found] = []
         for takes in self._shortlists(promise):
             sheet = Sheet(self.shelf, takes)
             moments = self.finder.moments(sheet)
-            moments = moments[moments.scores >= self.finder.weakest]
-            if not len(moments) and len(columns):
+            best_guess = next((hit.score for hit in hits if not hit.labelled), 0)
+            moments = moments[moments.scores >= max(self.finder.weakest, _FAR_BEHIND * best_guess)]
+            if found and not len(moments):
                 break
-            columns.append(self._described(moments[self._passing(moments, sheet)], sheet, taste))
-            hits = self._distinct(*map(np.concatenate, zip(*columns, strict=True)), top=top)
+            found.append(self._candidates(moments[self._passing(moments, sheet)], sheet, taste))
+            hits = self._distinct(
+                _Candidates._make(map(np.concatenate, zip(*found, strict=True))), top
+            )
             if len(hits) == top:
                 break
         return hits
@@ -105,22 +110,22 @@ class Ranking:
             passing &= moments.mean_of(self.labels.cover(sheet)) >= 0.5
         return passing
 
-    def _described(self, moments: Moments, sheet: Sheet, taste: Floats | None) -> tuple[Floats, ...]:
+    def _candidates(self, moments: Moments, sheet: Sheet, taste: Floats | None) -> _Candidates:
         takes, scores = moments.takes(sheet), moments.scores
         if taste is not None:
             sway = self._sway(moments.mean_of(sheet.dot(taste)[0]))
             scores = scores * np.where(moments.labelled, 1, sway)
         times_s = (np.c_[moments.starts, moments.ends] - sheet.origins[takes, None]) * CELL_S
-        return takes, times_s, scores, moments.labelled
+        return _Candidates(takes, times_s, scores, moments.labelled)
 
-    def _distinct(
-        self, takes: Ints, times_s: Floats, scores: Floats, labelled: Bools, top: int
-    ) -> list[Found]:
+    def _distinct(self, candidates: _Candidates, top: int) -> list[Found]:
+        takes, times_s, scores, labelled = candidates
         sources = np.arange(len(self.allowed)) if self.filters.copies else self.shelf.recordings
         shown: dict[int, list[Place]] = defaultdict(list)
         barred: dict[int, list[Place]] = defaultdict(list)
         for place in self.bad:
             barred[sources[place.take]].append(place)
+        floor = 0.0  # set by the best guess
         queue = list(zip((-scores).tolist(), range(len(scores)), strict=True))
         heapq.heapify(queue)
         hits: list[Found] = []
@@ -132,10 +137,15 @@ class Ranking:
                 continue
             if self.filters.one_per_take and shown[source]:
                 continue
-            score = float(scores[row]) * (1 if labelled[row] else _SAME_TAKE ** min(len(shown[source]), 3))
+            score = float(scores[row]) * (
+                1 if labelled[row] else _SAME_TAKE ** min(len(shown[source]), 3)
+            )
+            if score < max(floor, self.finder.weakest if shown[source] else 0):
+                continue
             if score < -cost:
                 heapq.heappush(queue, (-score, row))
             else:
+                floor = floor or _FAR_BEHIND * score * (not labelled[row])
                 shown[source].append(place)
                 hits.append(Found(place, score, bool(labelled[row])))
         return hits

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,6 +15,13 @@ from locate_core.search.store import CELL_UNIT, Entry
 
 BLOCK_CELLS = 8
 _BY_BLOCK = ("cells", "speeds", "blocks")
+_SAMPLED_BLOCKS = 3000
+
+
+class Place(NamedTuple):
+    take: int
+    start_s: float
+    end_s: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,6 +84,12 @@ class Shelf:
     def recordings(self) -> Ints:
         """[takes]: the first take that is the same recording."""
         return np.array(recordings(self.signatures), int)
+
+    @cached_property
+    def sample(self) -> Floats:
+        """[N, WIDTH]: blocks that stand for the library at large."""
+        blocks = self.blocks[:: -(-len(self.blocks) // _SAMPLED_BLOCKS)]
+        return blocks[blocks.any(1) | (not blocks.any())]
 
     def best_blocks(self, weights: Floats) -> Floats:
         """[takes, K]: the most that a block of each take gives with each of `weights` [K, WIDTH]."""

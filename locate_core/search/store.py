@@ -4,6 +4,7 @@ import json
 import sqlite3
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from locate_core.project.records import Clip
 from locate_core.search.model import CELL_S, WIDTH, SearchModel
 
 CELL_UNIT = 127  # cells are stored as bytes
+_KINDS = ("<f4", "<f2", "i1")  # of the signature, speeds and cells
 
 # AUTOINCREMENT gives a redone clip a new serial, which is how a loaded index sees the change.
 # A row outlasts its clip until the next is stored, so that undoing a removal brings it back too.
@@ -48,7 +50,9 @@ class Entry:
 
 def unindexed(project: Project, model: SearchModel) -> list[Clip]:
     """The takes that are new or changed. One on an unplugged drive keeps what it has."""
-    sql = f"SELECT clip_id, stamp, rig FROM index_takes WHERE model = ? AND (NOT frames OR {_WHOLE})"
+    sql = (
+        f"SELECT clip_id, stamp, rig FROM index_takes WHERE model = ? AND (NOT frames OR {_WHOLE})"
+    )
     known = {clip_id: facts for clip_id, *facts in _query(project, sql, model.identity)}
 
     def is_current(clip: Clip) -> bool:
@@ -82,22 +86,20 @@ def serials(project: Project, model: SearchModel) -> dict[int, int]:
 
 def entries(project: Project, wanted: Collection[int]) -> dict[int, Entry]:
     """By serial."""
-    sql = """SELECT serial, signature, speeds, cells, model, stamp, rig, frames, fps
+    sql = """SELECT serial, model, stamp, rig, frames, fps, signature, speeds, cells
         FROM index_takes WHERE serial IN (SELECT value FROM json_each(?)) ORDER BY clip_id"""
-    return {
-        serial: Entry(
-            *facts,
-            signature=np.frombuffer(signature, "<f4"),
-            speeds=np.frombuffer(speeds, "<f2"),
-            cells=np.frombuffer(cells, "i1").reshape(-1, WIDTH),
-        )
-        for serial, signature, speeds, cells, *facts in _query(project, sql, json.dumps([*wanted]))
-    }
+    return {serial: _entry(*row) for serial, *row in _query(project, sql, json.dumps([*wanted]))}
+
+
+def _entry(*row: Any) -> Entry:
+    signature, speeds, cells = map(np.frombuffer, row[5:], _KINDS)
+    facts: tuple[Any, ...] = (*row[:5], signature, speeds, cells.reshape(-1, WIDTH))
+    return Entry(*facts)
 
 
 def _blobs(entry: Entry) -> Iterable[bytes]:
-    arrays = ((entry.signature, "<f4"), (entry.speeds, "<f2"), (entry.cells, "i1"))
-    return (values.astype(kind).tobytes() for values, kind in arrays)
+    arrays = (entry.signature, entry.speeds, entry.cells)
+    return (values.astype(kind).tobytes() for values, kind in zip(arrays, _KINDS, strict=True))
 
 
 def _query(project: Project, sql: str, *values: object) -> list[sqlite3.Row]:

@@ -6,23 +6,25 @@ from typing import TypeAlias
 import numpy as np
 
 from locate_core.arrays import Floats
+from locate_core.labels.vocabulary import BT20
 from locate_core.search.grammar import Clause, Reading, Term
 from locate_core.search.labels import Spans
-from locate_core.search.model import SearchModel
-from locate_core.search.moments import Moments, in_order, swells, together
+from locate_core.search.lexicon import common_actions
+from locate_core.search.model import MEASURED, SearchModel, sigmoid
+from locate_core.search.moments import FAINTEST, Moments, in_order, swells, together
 from locate_core.search.shelf import Sheet, Shelf
 
 _Curves: TypeAlias = dict[Term, Floats]
 _SUREST_GUESS = 0.99  # so that labels come first
 _MANNER_SHARE = 0.5  # "sad" counts for less than "walk" does
-_LABELS_TO_ADAPT, _LABELS_TO_LEARN_FROM, _BACKGROUND_BLOCKS = 3, 200, 2000
+_LABELS_TO_ADAPT, _LABELS_TO_LEARN_FROM = 3, 200
 _SHRINKAGE = 0.02
 _LOGIT_AT_LABELS, _LOGIT_AT_LARGE = 1.5, -7.0
 _WEAKEST_STEP = 0.15
 
 
 class WordFinder:
-    weakest = 0.1
+    weakest = 0.08
     swayed = 1.0
 
     def __init__(
@@ -35,8 +37,10 @@ class WordFinder:
         confirmed_only: bool,
     ) -> None:
         self._reading, self._shelf, self._confirmed_only = reading, shelf, confirmed_only
-        self._labels = {term: labels.of(term.class_ids) for term in reading.terms}
-        self._rejected = {term: rejected.of(term.class_ids) for term in reading.terms}
+        self._twins = _twins(reading, model) if not confirmed_only else {}
+        terms = [*reading.terms, *self._twins.values()]
+        self._labels = {term: labels.of(term.class_ids) for term in terms}
+        self._rejected = {term: rejected.of(term.class_ids) for term in terms}
         detectors = [_detectors(term, model, shelf, spans) for term, spans in self._labels.items()]
         self._firsts = np.cumsum([0, *map(len, detectors[:-1])])
         every = np.concatenate(detectors).astype(np.float32)
@@ -65,8 +69,9 @@ class WordFinder:
 
     def _chances(self, dots: Floats) -> _Curves:
         logits = np.minimum.reduceat(dots + self._biases, self._firsts)
-        chances = _SUREST_GUESS / (1 + np.exp(-logits.clip(-30, 30)))
-        return dict(zip(self._labels, chances, strict=True))
+        chances = _SUREST_GUESS * sigmoid(logits)
+        curves = dict(zip(self._labels, chances, strict=True))
+        return curves | {t: np.maximum(curves[t], curves[twin]) for t, twin in self._twins.items()}
 
     def _clause(self, clause: Clause, chances: _Curves, sheet: Sheet) -> Moments:
         found = swells(_at_once(clause, chances), sheet)
@@ -78,6 +83,17 @@ class WordFinder:
         for spans in labels:
             found = found[found.mean_of(spans.cover(sheet)) == 0]
         return Moments.joined([found, *(spans.on(sheet) for spans in labels)])
+
+
+def _twins(reading: Reading, model: SearchModel) -> dict[Term, Term]:
+    """People label a turn when it is all that goes on, so "walk while turning" must measure it."""
+    return {
+        term: Term("", (name,))
+        for clause in reading.clauses
+        if len(clause.wanted) + len(clause.unwanted) > 1
+        for term in clause.terms
+        if (name := "".join(term.concepts) + MEASURED) in model.rows
+    }
 
 
 def _at_once(clause: Clause, chances: _Curves) -> Floats:
@@ -96,15 +112,20 @@ def _detectors(term: Term, model: SearchModel, shelf: Shelf, labels: Spans) -> F
     known = np.c_[model.weights[rows], model.biases[rows]]
     if rows and len(labels) < _LABELS_TO_ADAPT:
         return known
-    learnt = _from_labels(shelf, labels[:: -(-len(labels) // _LABELS_TO_LEARN_FROM)])
-    return (known + learnt) / 2 if rows else learnt[None]
-
-
-def _from_labels(shelf: Shelf, labels: Spans) -> Floats:
-    """Fisher's discriminant between what is labelled and the library at large."""
-    spans = zip(labels.takes, labels.times_s.tolist(), strict=True)
+    some = labels[:: -(-len(labels) // _LABELS_TO_LEARN_FROM)]
+    spans = zip(some.takes, some.times_s.tolist(), strict=True)
     shown = np.mean([shelf.stretch(take, *times).mean(0) for take, times in spans], axis=0)
-    others = shelf.blocks[:: -(-len(shelf.blocks) // _BACKGROUND_BLOCKS)]
+    if not rows:
+        return _discriminant(shown, shelf)[None]
+    # Labels add nothing to a common action, unless they show something else by that name.
+    agrees = sigmoid(known @ np.r_[shown, 1]).min() > FAINTEST
+    common = term.name in (*BT20, *common_actions())
+    return known if common and agrees else (known + _discriminant(shown, shelf)) / 2
+
+
+def _discriminant(shown: Floats, shelf: Shelf) -> Floats:
+    """Fisher's, between the mean of what is labelled and the library at large."""
+    others = shelf.sample
     usual = others.mean(0)
     spread = (others - usual).T @ (others - usual) / len(others) + _SHRINKAGE * np.eye(len(usual))
     weights = np.linalg.solve(spread, shown - usual)

@@ -18,7 +18,7 @@ _CMU_TERMS = (
     "free for any use."
 )
 _CHANGES = {
-    "default": ["schedule.steps=1400", "augment.close_up=0.35", "schedule.taught=0.4"],
+    "default": ["schedule.steps=2400", "augment.close_up=0.35", "schedule.taught=0.5"],
     "open": ["schedule.steps=1000"],
 }
 

@@ -1,5 +1,6 @@
 """What a search model learns from: the training takes of CMU, and what is said of them."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -13,11 +14,12 @@ from locate_core.labels.span import Span
 from locate_core.locate.features import FPS
 from locate_core.locate.proposer import Proposer
 from locate_core.motion.motion import Motion
-from locate_core.search.lexicon import concept_called, lineage, phrases, words_of
+from locate_core.search.lexicon import concept_called, concepts, lineage, phrases, words_of
 from locate_core.training.dataset import Take
 
 _NOTES_ON_THE_FILE = {"clean", "cleaned", "subject", "movie"}  # CMU's, and not what was performed
 _WEAKEST_LESSON = 0.1
+_FEWEST_SPANS = 3  # with fewer, the broader concepts are a better guide
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,9 @@ def described(folder: Path) -> Corpus:
 def with_spans(corpus: Corpus, folder: Path, teacher: Proposer) -> Corpus:
     """Add BABEL's spans, and a teacher's for its classes. The 114 classes include the 60."""
     main, more = (read_labels(folder / f"bt{n}.json").subset("training") for n in (20, 114))
-    taught = {span.label for clip in main.values() for span in _by_concept(clip.spans)}
+    taught = {name for name in map(concept_called, teacher.card.classes) if name}
+    counts = Counter(span.label for clip in more.values() for span in _by_concept(clip.spans))
+    scarce = {name for name, n in counts.items() if n < _FEWEST_SPANS and concepts()[name].broader}
     lessons = teacher.propose((take.motion for take in corpus.takes), _WEAKEST_LESSON)
     takes = []
     for take, lesson in zip(corpus.takes, lessons, strict=True):
@@ -54,7 +58,7 @@ def with_spans(corpus: Corpus, folder: Path, teacher: Proposer) -> Corpus:
             _by_concept(labels[take.key].spans) if take.key in labels else []
             for labels in (main, more)
         )
-        others = [span for span in others if span.label not in taught]
+        others = [span for span in others if span.label not in taught | scarce]
         takes.append(
             replace(
                 take,
@@ -63,7 +67,7 @@ def with_spans(corpus: Corpus, folder: Path, teacher: Proposer) -> Corpus:
                 lessons=[_by_concept(lesson) + others],
             )
         )
-    drawn = {span.label for take in takes for span in take.spans}
+    drawn = taught | {span.label for take in takes for span in take.spans}
     return Corpus(takes, corpus.said, sorted(drawn), sorted(taught))
 
 

@@ -33,7 +33,9 @@ def train(
     for step in track(range(schedule.steps)):
         objective.zero_grad()
         objective(batches[step]).backward()
-        torch.nn.utils.clip_grad_norm_(objective.parameters(), _MAX_GRADIENT, error_if_nonfinite=True)
+        torch.nn.utils.clip_grad_norm_(
+            objective.parameters(), _MAX_GRADIENT, error_if_nonfinite=True
+        )
         optimiser.step((step + 1) / schedule.steps)
         keep = min(schedule.averaging, step / (step + 9))
         for mean, weight in zip(averaged.parameters(), objective.parameters(), strict=True):
@@ -47,7 +49,10 @@ def save(
     part = Part(classes=[], model=recipe.model, decoding=DecodingConfig())
     settings = recipe.model_dump(include={"augment", "schedule"})
     card = Card(name=name, parts=[part], terms=terms, training=settings | facts)
-    weights = trained.network.state_dict() | {"words.weight": trained.word_weights()}
+    weights = trained.network.state_dict() | {
+        "words.weight": trained.word_weights(),
+        "words.bias": trained.word_biases(),
+    }
     save_tensors(
         path,
         {key: values.half() for key, values in weights.items()},

@@ -105,7 +105,7 @@ def _mirror() -> tuple[Tensor, Tensor]:
     joints = rest_joints() + 0.2 * noise
     plain, seen = (
         torch.from_numpy(steps(take)).T
-        for take in (joints, joints[:, MIRRORED] * np.float32([-1, 1, 1]))
+        for take in (joints, joints[:, MIRRORED] * np.array([-1, 1, 1], "f4"))
     )
     nearest = torch.cdist(seen, torch.cat([plain, -plain])).argmin(1)
     return nearest % STEP_SIZE, 1 - 2.0 * (nearest >= STEP_SIZE)

@@ -1,0 +1,244 @@
+"""How well search finds things, on CMU's validation takes and on UTKinect.
+
+python -m benchmarks.search [WEIGHTS ...]    # by default, the shipped models and the baselines
+"""
+
+import sys
+from collections import Counter, defaultdict
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import torch
+
+from benchmarks.data import DATA, cmu_index, cmu_takes
+from benchmarks.search_baselines import by_nearest_class, by_pose
+from locate_core.labels.formats import read_labels
+from locate_core.motion.library import TakeFile
+from locate_core.motion.motion import Motion
+from locate_core.motion.scan import Scan
+from locate_core.motion.signature import recordings, signature
+from locate_core.motion.skeleton import MIRRORED, PARENTS
+from locate_core.project import clip_edits, span_edits
+from locate_core.project.project import Project
+from locate_core.project.records import Moment
+from locate_core.search.indexer import Indexer
+from locate_core.search.library import Library
+from locate_core.search.model import MODELS, read_model
+from locate_core.search.query import Filters
+from locate_core.search.store import store_entries
+
+# The validation descriptions that name a creature, a mood or a thing, or say nothing.
+NO_ACTION = {
+    *(
+        "bear",
+        "bird",
+        "cat",
+        "chicken",
+        "chip monk",
+        "dog",
+        "elephant",
+        "fish",
+        "gorilla",
+        "monkey",
+    ),
+    *("mouse", "panther", "prairie dog", "snake", "Tyrannosaurus rex", "whale"),
+    *("happy", "TV", "sequesnce", ""),
+}
+ABSENT = [
+    *(
+        "jump",
+        "run",
+        "kick",
+        "cartwheel",
+        "backflip",
+        "crawl",
+        "lie down",
+        "roll",
+        "swim",
+        "ballet",
+    ),
+    *("salsa", "jumping jacks", "climb a ladder", "handstand", "skip", "lunge", "yoga", "dribble"),
+    *("run then jump", "walk while kicking"),
+]
+
+
+class Bench:
+    """A project of takes that are given in memory. Search never sees their names."""
+
+    def __init__(self, motions, model, folder):
+        self.project, self.model = Project(Path(folder) / "bench.locate", create=True), model
+        files = [TakeFile(key, Path(folder) / f"{key}.npz") for key in motions]
+        self.ids = dict(zip(motions, clip_edits.add(self.project, files), strict=True))
+        indexer = Indexer(model, "cpu")
+        for motion in motions.values():
+            indexer.add(motion)
+        entries = indexer.finish([Scan("")] * len(motions))
+        store_entries(self.project, dict(zip(self.ids.values(), entries, strict=True)))
+        self.library = Library(self.project, model=model)
+
+    def hits(self, query, among, top=10, **marks):
+        """The best moment of each take, as the protocols ask."""
+        filters = Filters(clip_ids=[self.ids[k] for k in among], one_per_take=True, copies=True)
+        return self.library.search(query, top, filters, **marks).hits
+
+    def like(self, key, span, among):
+        end_s = min(span.end_s, self.library.shelf.durations_s[self.ids[key] - 1])
+        return middles(self.hits(Moment(self.ids[key], span.start_s, end_s), among, 5))
+
+
+def middles(hits):
+    return [(hit.clip, (hit.start_s + hit.end_s) / 2) for hit in hits]
+
+
+def right(found, name, clips):
+    spans = clips[found[0]].spans
+    return any(s.label == name and s.start_s <= found[1] < s.end_s for s in spans)
+
+
+def precision(found, name, clips, top):
+    """A list that is short counts its missing hits as wrong."""
+    return sum(right(one, name, clips) for one in found[:top]) / top
+
+
+def by_example(search, clips):
+    spans = [
+        (k, s) for k, clip in clips.items() for s in clip.spans if 1 <= s.end_s - s.start_s <= 6
+    ]
+    counts, scores = Counter(span.label for _, span in spans), defaultdict(list)
+    for key, span in spans:
+        if counts[span.label] >= 10:
+            among = [k for k in clips if cmu_index()[k]["group"] != cmu_index()[key]["group"]]
+            scores[span.label].append(precision(search(key, span, among), span.label, clips, 5))
+    return {name: np.mean(values) for name, values in scores.items()}
+
+
+def common_classes(clips, fewest):
+    counts = Counter(span.label for clip in clips.values() for span in clip.spans)
+    return [name for name, count in counts.most_common() if count >= fewest]
+
+
+def by_word(bench, clips, names):
+    return {name: precision(middles(bench.hits(name, clips)), name, clips, 10) for name in names}
+
+
+def with_marks(bench, clips, names):
+    """The first five hits are marked by the labels. Both lists are then judged on the other takes."""
+    before, after = {}, {}
+    for name in names:
+        hits = bench.hits(name, clips, 5)
+        good = [hit for hit in hits if right(*middles([hit]), name, clips)]
+        rest = clips.keys() - {hit.clip for hit in hits}
+        marked = bench.hits(name, rest, good=good, bad=[hit for hit in hits if hit not in good])
+        before[name] = precision(middles(bench.hits(name, rest)), name, clips, 10)
+        after[name] = precision(middles(marked), name, clips, 10)
+    return before, after
+
+
+def descriptions(keys):
+    """The text of each take whose description names an action, and is no other take's."""
+    said = {key: (cmu_index()[key]["description"] or "").strip() for key in keys}
+    uses = Counter(text.casefold() for text in said.values())
+    return {
+        key: text
+        for key, text in said.items()
+        if uses[text.casefold()] == 1 and text.removesuffix(" (human subject)") not in NO_ACTION
+    }
+
+
+def disguised(motion, random):
+    """Mirrored, turned, a fifth faster or slower, and on a rig with other proportions."""
+    joints = motion.joints[:, MIRRORED] * np.float32([-1, 1, 1])
+    bones = (joints - joints[:, PARENTS]) * random.uniform(0.8, 1.2, (22, 1)).astype("f4")
+    for joint in range(1, 22):
+        joints[:, joint] = joints[:, PARENTS[joint]] + bones[:, joint]
+    return Motion(joints[..., ::-1] * np.float32([1, 1, -1]), 30 * random.choice([0.8, 1.2]))
+
+
+def in_disguise(motions, model):
+    """How often two seconds of a disguised take find that moment of the original, in the top five."""
+    random = np.random.default_rng(0)
+    long = [key for key, motion in motions.items() if motion.duration_s > 4][::4]
+    copies = {f"{key} copy": disguised(motions[key], random) for key in long}
+    with TemporaryDirectory() as folder, (bench := Bench(motions | copies, model, folder)).project:
+        found = []
+        for key, (name, copy) in zip(long, copies.items(), strict=True):
+            start_s = random.uniform(0, copy.duration_s - 2)
+            hits = bench.hits(Moment(bench.ids[name], start_s, start_s + 2), motions, 5)
+            middle_s = (start_s + 1) * copy.fps / 30
+            found.append(any(h.clip == key and h.start_s <= middle_s < h.end_s for h in hits))
+    return np.mean(found)
+
+
+def on_kinect(model):
+    """UTKinect's classes under made-up names, labelled in three takes and sought in the others'.
+
+    And, before that, how many of the actions that nobody there performs get no hit.
+    """
+    labels = read_labels(DATA / "utkinect" / "labels.json")
+    with np.load(DATA / "utkinect" / "motion.npz") as packed:
+        motions = {key: Motion(packed[key].astype("f4"), 30) for key in labels.clips}
+    names = {
+        name: f"class {letter}" for name, letter in zip(labels.classes, "bcdefghjkl", strict=True)
+    }
+    with TemporaryDirectory() as folder, (bench := Bench(motions, model, folder)).project:
+        empty = [text for text in ABSENT if not bench.library.search(text).hits]
+        print(f"  absent actions with no hits: {len(empty)} of {len(ABSENT)}")
+        for key, clip in list(labels.subset("training").items())[::2][:3]:
+            for s in clip.spans:
+                span_edits.add(bench.project, bench.ids[key], names[s.label], s.start_s, s.end_s)
+        bench.library = Library(bench.project, bench.library, model)
+        clips = labels.subset("validation")
+        found = {n: precision(middles(bench.hits(names[n], clips)), n, clips, 10) for n in names}
+        show("own classes, precision@10", found)
+
+
+def same_recordings():
+    keys, signatures = zip(
+        *((key, signature(motion)) for key, motion in cmu_takes("training", "validation")),
+        strict=True,
+    )
+    groups = defaultdict(list)
+    for key, first in zip(keys, recordings(signatures), strict=True):
+        groups[first].append(key)
+    found = {(a, b) for group in groups.values() for a in group for b in group if a < b}
+    listed = {(a, b) for a in keys for b in cmu_index()[a]["duplicates"] if a < b}
+    print(
+        f"copies: {len(found & listed)} of {len(listed)} listed pairs, {len(found - listed)} others"
+    )
+
+
+def show(title, scores):
+    each = ", ".join(f"{name} {score:.2f}" for name, score in scores.items())
+    print(f"  {title}: {np.mean(list(scores.values())):.3f}  ({each})", flush=True)
+
+
+def main(paths):
+    torch.set_num_threads(1)
+    motions = dict(cmu_takes("validation"))
+    clips = read_labels(DATA / "cmu" / "bt20.json").subset("validation")
+    texts = descriptions(motions)
+    for path in paths or MODELS.values():
+        model = read_model(Path(path))
+        print(model.identity)
+        with TemporaryDirectory() as folder, (bench := Bench(motions, model, folder)).project:
+            show("by example, precision@5", by_example(bench.like, clips))
+            show("by class word, precision@10", by_word(bench, clips, common_classes(clips, 20)))
+            found = [key in [h.clip for h in bench.hits(t, motions)] for key, t in texts.items()]
+            print(f"  free text, in the top ten: {np.mean(found):.3f} of {len(found)}")
+            before, after = with_marks(bench, clips, common_classes(clips, 8))
+            show("further hits, unmarked", before)
+            show("further hits, after five marks", after)
+        print(f"  in disguise, in the top five: {in_disguise(motions, model):.3f}")
+        on_kinect(model)
+    if not paths:
+        print("baselines")
+        show("pose distance", by_example(by_pose({key: motions[key] for key in clips}), clips))
+        ranked = by_nearest_class(motions, list(texts.values()))
+        found = [key in takes[:10] for key, takes in zip(texts, ranked, strict=True)]
+        print(f"  nearest BT20 class, in the top ten: {np.mean(found):.3f}")
+        same_recordings()
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

@@ -1,0 +1,37 @@
+import numpy as np
+
+from locate_core.motion.formats import joints
+from locate_core.motion.library import find_takes
+from locate_core.motion.motion import Motion
+from locate_core.motion.skeleton import MIRRORED
+from locate_core.project import clip_edits
+from locate_core.project.project import Project
+
+
+def mirrored(motion):
+    return Motion(motion.joints[:, MIRRORED] * np.float32([-1, 1, 1]), motion.fps)
+
+
+def turned(motion):
+    return Motion(motion.joints[..., ::-1] * np.float32([1, 1, -1]), motion.fps)
+
+
+def add_takes(project, motions):
+    folder = project.path.parent / "takes"
+    for key, motion in motions.items():
+        joints.write(folder / f"{key}.npz", motion)
+    clip_edits.add(project, find_takes([folder]))
+
+
+def make_project(folder, motions):
+    project = Project(folder / "takes.locate", create=True)
+    add_takes(project, motions)
+    return project
+
+
+def clip_ids(project):
+    return {clip.key: clip.id for clip in project.clips()}
+
+
+def middle(hit):
+    return (hit.start_s + hit.end_s) / 2

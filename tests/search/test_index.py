@@ -1,0 +1,108 @@
+import pickle
+
+import numpy as np
+import pytest
+
+from locate_core.cli.searching import index_missing
+from locate_core.locate.features import FPS
+from locate_core.locate.windows import windows
+from locate_core.motion.motion import Motion
+from locate_core.motion.scan import Scan
+from locate_core.motion.signature import recordings, signature
+from locate_core.project import clip_edits
+from locate_core.search import store
+from locate_core.search.indexer import Indexer
+from locate_core.search.library import Library
+from locate_core.search.model import search_model
+from locate_core.search.query import Filters
+from tests.search.takes import add_takes, clip_ids, make_project, middle, turned
+
+
+def due(project):
+    return [clip.key for clip in store.unindexed(project, search_model())]
+
+
+def test_only_new_and_changed_files_are_redone(project, take):
+    assert due(project) == []
+    add_takes(project, {"stage/walk": take.cut(11, 17), "new": take.cut(0, 3)})
+    assert due(project) == ["stage/walk", "new"]
+    store.store_entries(project, {clip_ids(project)["new"]: entry_of(take.cut(0, 3))})
+    index_missing(project)
+    assert due(project) == []
+
+
+def entry_of(motion, cut=None):
+    indexer = Indexer(search_model(), "cpu")
+    indexer.add(motion, cut)
+    return indexer.finish([Scan("stamp")])[0]
+
+
+def test_a_refresh_reads_only_what_changed_and_equals_a_fresh_load(project, take, monkeypatch):
+    before = Library(project)
+    add_takes(project, {"stage/walk": take.cut(11, 17)})
+    clip_edits.remove(project, [clip_ids(project)["gym/jumps"]])
+    index_missing(project)
+    fresh, read, entries = Library(project), [], store.entries
+    monkeypatch.setattr(
+        store, "entries", lambda p, wanted: read.extend(wanted) or entries(p, wanted)
+    )
+    after = Library(project, before)
+    assert len(read) == 1
+    assert {hit.clip for hit in after.search("jump").hits} == {"stage/whole", "stage/walk"}
+    assert [h.clip for h in after.search("jump").hits] == [
+        h.clip for h in fresh.search("jump").hits
+    ]
+    assert {hit.clip for hit in before.search("jump").hits} == {"stage/whole", "gym/jumps"}
+
+
+def test_undoing_a_removal_brings_the_take_back(project):
+    edit = clip_edits.remove(project, [clip_ids(project)["gym/jumps"]])
+    without = Library(project)
+    project.database.replay(edit.inverse())
+    assert (len(without), len(Library(project, without)), due(project)) == (3, 4, [])
+
+
+def test_a_take_on_an_unplugged_drive_can_still_be_found(project):
+    project.clips()[0].path.unlink()
+    assert (due(project), len(Library(project))) == ([], 4)
+
+
+def test_a_damaged_row_is_made_again(project):
+    project.database.query("UPDATE index_takes SET cells = x'00' WHERE clip_id = 1")
+    assert (len(due(project)), len(Library(project))) == (1, 3)
+
+
+def test_an_empty_project_says_that_nothing_is_indexed(tmp_path):
+    with make_project(tmp_path, {}) as project:
+        library = Library(project)
+    assert (library.search("walk").note, library.copies()) == ("No take has been indexed yet.", [])
+
+
+def test_a_proposers_windows_give_the_same_entry(take):
+    shared = pickle.loads(pickle.dumps(entry_of(take, windows(take.joints_at(FPS)))))
+    assert np.array_equal(shared.cells, entry_of(take).cells)
+
+
+@pytest.mark.parametrize("frames", [1, 7, 9, 33])
+def test_the_shortest_takes_can_be_indexed_and_asked_about(tmp_path, take, frames):
+    with make_project(tmp_path, {"short": Motion(take.joints[:frames], 30)}) as project:
+        index_missing(project)
+        library = Library(project)
+        assert (due(project), len(library)) == ([], 1)
+    assert all(hit.end_s <= frames / 30 for hit in library.search("stand").hits)
+    assert all(hit.start_s > 0 for hit in library.search(f"short@0-{frames / 30}").hits)
+
+
+def test_times_hold_across_the_windows_and_cuts_of_a_long_take(tmp_path, take):
+    long = Motion(np.concatenate([take.cut(fps=50).joints] * 6), 50)
+    with make_project(tmp_path, {"long": long}) as project:
+        index_missing(project)
+        hits = Library(project).search("sit", 20, Filters(min_duration_s=2)).hits
+    assert sorted(map(middle, hits)) == pytest.approx(25.5 + 30 * np.arange(6), abs=1)
+
+
+def test_a_recording_is_known_on_another_rig_and_at_another_rate(take):
+    t_posed = Motion(np.r_[take.joints[:1] * 0, take.joints[1:]], take.fps)
+    others = [turned(take.cut(fps=24)), Motion(take.joints * 0.7, take.fps), t_posed]
+    others.append(Motion(np.roll(take.joints, 15, 0), take.fps))
+    assert recordings([signature(motion) for motion in (take, *others)]) == [0, 0, 0, 0, 4]
