@@ -1,0 +1,40 @@
+"""A project of format 1, as the product made it. Every later release must open it whole."""
+
+import shutil
+from pathlib import Path
+
+from locate_core.labels.formats import babel
+from locate_core.project import figures, relinking, schema, span_edits, teaching
+from locate_core.project.project import Project
+from tests.project.studio import read_all, said
+
+FIXTURE = Path(__file__).parents[1] / "fixtures" / "format1"
+
+
+def test_it_opens_whole_and_takes_edits(tmp_path):
+    shutil.copytree(FIXTURE / "media", tmp_path / "media")
+    with Project(shutil.copyfile(FIXTURE / "project.locate", tmp_path / "p.locate")) as project:
+        assert [table for table in schema.TABLES if not project.database.rows(table)] == []
+        assert [(clip.key, clip.kind, clip.state, clip.note) for clip in project.clips()] == [
+            ("a", "motion", "in review", ""),
+            ("b", "motion", "done", ""),
+            ("v", "video", "flagged", "blurred"),
+        ]
+        assert said(project, 1) == [("stroll", 0, 1.5), ("走", 3, 4)]
+        assert [(a.author, a.origin_model) for a in project.labels(1)] == [
+            ("first", "m1"),
+            ("second", None),
+        ]
+        assert [proposal.score for proposal in project.proposals(1)] == [0.2]
+        ((actor,), (tube,)) = project.actors(3), project.tubes(3)
+        assert (actor.track.box_at(10), actor.track.actions[0].label) == ((5, 10, 25, 60), "run")
+        assert (tube.model, tube.feature.tolist()) == ("t1", [2, 2, 2, 2])
+        assert [(m.clip_id, m.start_s, m.end_s) for m in project.moments(1)] == [(2, 1, 2)]
+        assert (project.mappings()[0].up, project.setting("threshold m1")) == ("z", 0.4)
+        assert figures.dashboard(project).shares() == (0.25, 0.25, 0.5)
+        assert teaching.settled_subsets(project) == {"a": "validation"}
+        assert project.label_set().terms == [babel.TERMS]
+        read_all(project)
+        assert not relinking.missing(project)
+        assert not any(clip.changed for clip in project.clips())
+        assert span_edits.add(project, 2, "sit", 0, 1).changes
