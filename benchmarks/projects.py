@@ -110,14 +110,11 @@ def measure(folder, scale):
     )
     sway = {f: 20 * np.sin(f / 20) for f in range(300)}
     tubes = [
-        (
-            Track.from_boxes(
-                {
-                    f + n // TUBES * 300: (n % TUBES * 30 + x, 0, n % TUBES * 30 + x + 25, 99)
-                    for f, x in sway.items()
-                }
-            ),
-            None,
+        Track.from_boxes(
+            {
+                f + n // TUBES * 300: (n % TUBES * 30 + x, 0, n % TUBES * 30 + x + 25, 99)
+                for f, x in sway.items()
+            }
         )
         for n in range(TUBES * scale)
     ]

@@ -51,7 +51,7 @@ class Arrival:
 
 @dataclass(frozen=True)
 class Preview:
-    """What an import would do. `importing.apply` does it."""
+    """What an import would do. `importing.apply` does it, on any connection to the project."""
 
     path: Path
     matched: Sequence[Arrival]  # with only what is new
@@ -60,7 +60,7 @@ class Preview:
     notes: Sequence[str]
     author: str  # of whatever names none
     terms: Sequence[str] = ()
-    besides: Callable[[Editor], None] = lambda editor: None  # the rest of a colleague's project
+    besides: Callable[[Project, Editor], None] | None = None  # the rest of a colleague's project
 
     def summary(self) -> str:
         labels, tracks = (

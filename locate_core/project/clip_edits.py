@@ -130,12 +130,6 @@ def save_mapping(project: Project, mapping: RigMapping) -> Edit:
     return editor.edit
 
 
-def remove_mapping(project: Project, rig: str) -> Edit:
-    with project.editing("Forget rig mapping") as editor:
-        editor.delete("mappings", editor.where("mappings", "rig", [rig]))
-    return editor.edit
-
-
 def accept_change(project: Project, clip_ids: Sequence[int]) -> Edit:
     """Say that the labels still hold for files that have changed under them."""
     with project.editing("Accept changed file") as editor:

@@ -2,11 +2,12 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
 from locate_core.labels.clock import Clock
+from locate_core.labels.span import Span
 from locate_core.motion.scan import Scan
 from locate_core.project.database import DamagedError, Database
 from locate_core.project.names import class_ids, new_classes
@@ -68,22 +69,18 @@ def _replace_proposals(database: Database, clip_id: int, scan: Scan) -> None:
         "INSERT INTO proposals VALUES (NULL, ?, ?, ?, ?, ?)",
         [(clip_id, s.label, s.start_s, s.end_s, s.score) for s in scan.spans],
     )
-    summarise(database, clip_id, scan.model, [(s.label, s.score) for s in scan.spans])
+    summarise(database, clip_id, scan.model, scan.spans)
 
 
-def summarise(
-    database: Database, clip_id: int, model: str | None, guesses: list[tuple[str, float]]
-) -> None:
-    """Keep what the review queue sorts by, given each proposal's class and score."""
+def summarise(database: Database, clip_id: int, model: str | None, spans: Sequence[Span]) -> None:
+    """Keep whose proposals a clip has, and what the review queue sorts by."""
     expected: dict[str, float] = defaultdict(float)
-    for name, score in guesses:
-        expected[name] += score
+    for span in spans:
+        expected[span.label] += span.score
     database.query(
-        "UPDATE scans SET (model, proposal_count, uncertainty, expected) = (?, ?, ?, ?) WHERE id = ?",
+        "UPDATE scans SET (model, expected) = (?, ?) WHERE id = ?",
         model,
-        len(guesses),
-        sum(score * (1 - score) for _, score in guesses),
-        json.dumps({name: round(total, 3) for name, total in expected.items() if name}),
+        json.dumps({name: round(total, 3) for name, total in expected.items()}),
         clip_id,
     )
 

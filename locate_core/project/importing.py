@@ -77,7 +77,8 @@ def apply(project: Project, preview: Preview, *, done: bool = False) -> Edit:
     """With `done`, clips that the file gives as labelled in full are marked done."""
     with project.editing(f"Import {preview.path.name}") as editor:
         editor.get_all("clips", [arrival.clip.id for arrival in preview.matched])
-        preview.besides(editor)
+        if preview.besides:
+            preview.besides(project, editor)
         # Another window may have added some of it since the preview.
         arrivals.add(editor, arrivals.new_part(project, preview.matched), preview.author)
         subsets = ({"id": a.clip.id, "subset": a.subset} for a in preview.matched if a.subset)

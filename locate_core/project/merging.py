@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from locate_core.errors import InputError
@@ -57,11 +58,7 @@ def preview(project: Project, path: Path, author: str | None, progress: Progress
         notes.append(
             f"Some new labels are signed “{project.author}”, as yours are; give another author to compare them"
         )
-
-    def besides(editor: Editor) -> None:
-        _withdraw(editor, theirs, _withdrawn(project, theirs))
-        _add_the_rest(editor, project, theirs, {key: clip.id for key, clip in pairs.items()})
-
+    besides = partial(_add_the_rest, theirs, {key: clip.id for key, clip in pairs.items()})
     classes, terms = arrivals.new_class_names(project, matched), theirs.column("terms", "text")
     return Preview(
         path, matched, unmatched, classes, notes, author or path.name, list(terms.values()), besides
@@ -181,12 +178,13 @@ def _withdraw(editor: Editor, theirs: _Theirs, withdrawn: Mapping[str, list[Row]
 
 
 def _add_the_rest(
-    editor: Editor, project: Project, theirs: _Theirs, ids: Mapping[int, int]
+    theirs: _Theirs, ids: Mapping[int, int], project: Project, editor: Editor
 ) -> None:
     def moved(table: str) -> list[Row]:
         rows = (row for row in theirs.rows[table] if row["clip_id"] in ids)
         return [without_id(row) | {"clip_id": ids[row["clip_id"]]} for row in rows]
 
+    _withdraw(editor, theirs, _withdrawn(project, theirs))
     known, names = project.class_ids(), theirs.column("classes", "name")
     classes = {class_id: known.get(name.casefold()) for class_id, name in names.items()}
     verdicts = [

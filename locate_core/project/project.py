@@ -9,7 +9,6 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any, Self
 
-from locate_core.arrays import Floats
 from locate_core.errors import InputError, blame
 from locate_core.labels.clock import Clock
 from locate_core.labels.span import LabelSet
@@ -43,7 +42,7 @@ _CLIPS = f"""SELECT id, key, path, relative, source_fps, up, person, kind,
         coalesce(status, iif({findings.WORKED_ON}, 'in review', 'new')), note,
         (SELECT count(*) FROM labels WHERE clip_id = clips.id), originals.content != scans.content,
         stamp, error, fault, duration_s, frames, fps, borrows_rate OR fault = 'needs rate',
-        width, height, people, rig, doubts, model, proposal_count, uncertainty
+        width, height, people, rig, doubts, model
     FROM clips LEFT JOIN scans USING (id) LEFT JOIN originals USING (id)"""
 _MEMBERS: dict[str, Any] = {member.value: member for member in (*Kind, *State, *Fault)}
 
@@ -129,12 +128,12 @@ class Project:
                 _MEMBERS[kind], _MEMBERS[state], note, label_count, bool(changed),
                 stamp, error, _MEMBERS.get(fault), duration_s, frames, fps, bool(lacks_rate),
                 (width, height) if width else None, people or 1, rig or "",
-                tuple(doubts.splitlines()) if doubts else (), model, count or 0, uncertainty or 0.0,
+                tuple(doubts.splitlines()) if doubts else (), model,
             )
             for (
                 clip_id, key, path, relative, source_fps, up, person, kind, state, note,
                 label_count, changed, stamp, error, fault, duration_s, frames, fps, lacks_rate,
-                width, height, people, rig, doubts, model, count, uncertainty,
+                width, height, people, rig, doubts, model,
             ) in self.database.query(f"{_CLIPS} {which}", *values)
         ]  # fmt: skip
 
@@ -190,11 +189,9 @@ class Project:
         """Those still open, best first. One that repeats an actor, or one ruled on, is not."""
         return tubes.open_tubes(self.database, clip_id)
 
-    def store_tubes(
-        self, clip_id: int, scan: Scan, model: str, found: Sequence[tuple[Track, Floats | None]]
-    ) -> None:
-        """Replace a video's tubes, each given with its feature vector. Actors are not touched."""
-        tubes.store(self.database, clip_id, scan, model, found)
+    def store_tubes(self, clip_id: int, scan: Scan, model: str, tracks: Sequence[Track]) -> None:
+        """Replace a video's tubes. Actors are not touched."""
+        tubes.store(self.database, clip_id, scan, model, tracks)
 
     def collections(self) -> list[Collection]:
         sql = """SELECT id, name, (SELECT count(*) FROM moments WHERE collection_id = collections.id)

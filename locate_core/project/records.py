@@ -5,7 +5,6 @@ from enum import StrEnum
 from pathlib import Path
 from typing import TypeAlias
 
-from locate_core.arrays import Floats
 from locate_core.labels.tracks import Track
 from locate_core.motion.formats.options import ReadOptions
 from locate_core.motion.library import Kind
@@ -42,8 +41,6 @@ class Clip:
     rig: str
     doubts: tuple[str, ...]
     model: str | None  # whose proposals it has
-    proposal_count: int  # all that the model gave, ruled on or not
-    uncertainty: float  # the sum of p(1 - p) over them
 
     @property
     def done(self) -> bool:
@@ -75,9 +72,7 @@ class Label:
     class_id: int
     start_s: float
     end_s: float
-    origin_model: (
-        str | None
-    )  # set if it began as a proposal, or was imported from a model's results
+    origin_model: str | None  # set if it began as a proposal, or came from a model's results
     origin_score: float | None
     author: str = ""  # who last changed it
     track_id: int | None = None  # in a video, who does it; None for the whole scene
@@ -109,7 +104,6 @@ class Actor:
     author: str
     version: int
     origin_model: str | None
-    feature: Floats | None = field(compare=False)  # from the tube that it began as
 
 
 @dataclass(frozen=True, slots=True)
@@ -120,7 +114,6 @@ class Tube:
     clip_id: int
     track: Track = field(hash=False)
     model: str
-    feature: Floats | None = field(compare=False)
 
 
 Tracked: TypeAlias = Actor | Tube

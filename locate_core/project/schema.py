@@ -50,7 +50,7 @@ WORK = {
         "colour GLOB '#??????' AND position BETWEEN 0 AND 1e9",
     ),
     "aliases": Table(f"name TEXT NOT NULL UNIQUE, class_id INTEGER {_to('classes')}"),
-    "tracks": Table(f"{_CLIP}, {_WORK}, boxes BLOB NOT NULL, feature BLOB"),
+    "tracks": Table(f"{_CLIP}, {_WORK}, boxes BLOB NOT NULL"),
     "labels": Table(
         f"{_CLIP}, {_CLASS}, {_TIMES}, track_id INTEGER {_to('tracks')}, {_WORK}", _IS_SPAN
     ),
@@ -84,7 +84,6 @@ FINDINGS = {
         frames INTEGER, fps REAL, duration_s REAL, width INTEGER, height INTEGER,
         borrows_rate INTEGER NOT NULL DEFAULT 0,
         people INTEGER NOT NULL DEFAULT 1, doubts TEXT NOT NULL DEFAULT '', model TEXT,
-        proposal_count INTEGER NOT NULL DEFAULT 0, uncertainty REAL NOT NULL DEFAULT 0,
         expected TEXT NOT NULL DEFAULT '{}', edges BLOB""",
         """fault IN ('missing', 'needs rate', 'needs mapping', 'unreadable')
         AND frames BETWEEN 1 AND 1e8 AND fps BETWEEN 1e-6 AND 1e9
@@ -96,8 +95,7 @@ FINDINGS = {
         f"{_IS_SPAN} AND score BETWEEN 0 AND 1",
     ),
     "tubes": Table(
-        """clip_id INTEGER NOT NULL, model TEXT NOT NULL, score REAL NOT NULL,
-        boxes BLOB NOT NULL, feature BLOB"""
+        "clip_id INTEGER NOT NULL, model TEXT NOT NULL, score REAL NOT NULL, boxes BLOB NOT NULL"
     ),
 }
 TABLES = WORK | SETTINGS | FINDINGS

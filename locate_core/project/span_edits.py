@@ -27,7 +27,8 @@ def add(
 ) -> Edit:
     check_span(start_s, end_s)
     with project.editing("Add label") as editor:
-        _check_track(editor, track_id, {clip_id})
+        if track_id is not None and editor.get("tracks", track_id)["clip_id"] != clip_id:
+            raise InputError("That track is in another clip")
         place = _row((clip_id, class_named(editor, name), start_s, end_s))
         editor.insert("labels", **place, **editor.signature(), track_id=track_id)
     return editor.edit
@@ -76,14 +77,6 @@ def relabel(project: Project, items: Sequence[Item], name: str) -> Edit:
     with project.editing("Relabel") as editor:
         class_id = class_named(editor, name)
         _change(editor, {item: {"class_id": class_id} for item in items})
-    return editor.edit
-
-
-def assign(project: Project, items: Sequence[Item], track_id: int | None) -> Edit:
-    """Move spans to a track, or with None to the whole scene."""
-    with project.editing("Move to track") as editor:
-        _check_track(editor, track_id, {item.clip_id for item in items})
-        _change(editor, {item: {"track_id": track_id} for item in items})
     return editor.edit
 
 
@@ -170,11 +163,6 @@ def _rule(editor: Editor, proposals: Sequence[Proposal], outcomes: Iterable[str]
         for proposal, outcome in zip(proposals, outcomes, strict=True)
     ]
     editor.insert_all("verdicts", rows)
-
-
-def _check_track(editor: Editor, track_id: int | None, clip_ids: set[int]) -> None:
-    if track_id is not None and clip_ids - {editor.get("tracks", track_id)["clip_id"]}:
-        raise InputError("That track is in another clip")
 
 
 def _row(place: tuple[int, int, float, float]) -> Row:

@@ -13,7 +13,7 @@ from locate_core.project.editor import Editor
 from locate_core.project.names import class_named, classes_for
 from locate_core.project.project import Project
 from locate_core.project.records import Actor, Tracked, Tube
-from locate_core.project.tubes import pack, pack_feature
+from locate_core.project.tubes import pack
 
 
 def replace(
@@ -105,7 +105,6 @@ def _put(
         "tracks",
         clip_id=clip_id,
         boxes=pack(track),
-        feature=pack_feature(source.feature) if source else None,
         origin_model=source.model if isinstance(source, Tube) else source and source.origin_model,
         origin_score=track.score,
         **editor.signature(),

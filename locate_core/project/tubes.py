@@ -7,7 +7,6 @@ from functools import lru_cache
 
 import numpy as np
 
-from locate_core.arrays import Floats
 from locate_core.errors import InputError, blame
 from locate_core.labels.boxes import iou
 from locate_core.labels.clock import Clock
@@ -45,29 +44,17 @@ def unpack(boxes: bytes) -> Track:
         raise DamagedError("a track's boxes are impossible") from error
 
 
-def pack_feature(feature: Floats | None) -> bytes | None:
-    return None if feature is None else np.asarray(feature, "<f4").tobytes()
-
-
-def _feature(packed: bytes | None) -> Floats | None:
-    return None if packed is None else np.frombuffer(packed, "<f4", len(packed) // 4)
-
-
 def store(
-    database: Database,
-    clip_id: int,
-    scan: Scan,
-    model: str,
-    found: Sequence[tuple[Track, Floats | None]],
+    database: Database, clip_id: int, scan: Scan, model: str, tracks: Sequence[Track]
 ) -> None:
     # Thinned here, so that the tube that a person accepts is the very one that they saw.
-    rows = [(clip_id, model, t.score, pack(t.thinned()), pack_feature(f)) for t, f in found]
+    rows = [(clip_id, model, t.score, pack(t.thinned())) for t in tracks]
     with database.transaction():
         findings.store_scan(database, clip_id, scan)
         if database.row("clips", clip_id) and not scan.error:
             database.query("DELETE FROM tubes WHERE clip_id = ?", clip_id)
-            database.insert_many("INSERT INTO tubes VALUES (NULL, ?, ?, ?, ?, ?)", rows)
-            findings.summarise(database, clip_id, model, [("", track.score) for track, _ in found])
+            database.insert_many("INSERT INTO tubes VALUES (NULL, ?, ?, ?, ?)", rows)
+            findings.summarise(database, clip_id, model, [])
 
 
 def actors(database: Database, clip_id: int) -> list[Actor]:
@@ -90,7 +77,6 @@ def actors(database: Database, clip_id: int) -> list[Actor]:
                 row["author"],
                 row["version"],
                 row["origin_model"],
-                _feature(row["feature"]),
             )
             for row in database.rows("tracks", "clip_id = ?", clip_id)
         ]
@@ -109,9 +95,7 @@ def open_tubes(database: Database, clip_id: int) -> list[Tube]:
             near = np.flatnonzero((ranges[:, 0] < end) & (ranges[:, 1] > start))
             if start < end and not any(repeats(row["boxes"], settled[i], frames) for i in near):
                 track = replace(unpack(row["boxes"]), score=row["score"])
-                found.append(
-                    Tube(row["id"], clip_id, track, row["model"], _feature(row["feature"]))
-                )
+                found.append(Tube(row["id"], clip_id, track, row["model"]))
     return sorted(found, key=lambda tube: -tube.track.score)
 
 

@@ -2,8 +2,6 @@
 
 from dataclasses import replace
 
-import numpy as np
-
 from locate_core.labels.span import Span
 from locate_core.labels.tracks import Track
 from locate_core.motion.library import find_takes
@@ -57,8 +55,7 @@ def walker(x, start=0, end=50, score=1.0):
 
 def propose_tubes(project, clip_id, *tracks, model="t1"):
     clip = project.clip(clip_id)
-    found = [(track, np.full(4, index, np.float32)) for index, track in enumerate(tracks)]
-    project.store_tubes(clip_id, scan(clip.path, clip.options)[0], model, found)
+    project.store_tubes(clip_id, scan(clip.path, clip.options)[0], model, tracks)
     return project.tubes(clip_id)
 
 

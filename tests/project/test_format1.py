@@ -28,7 +28,7 @@ def test_it_opens_whole_and_takes_edits(tmp_path):
         assert [proposal.score for proposal in project.proposals(1)] == [0.2]
         ((actor,), (tube,)) = project.actors(3), project.tubes(3)
         assert (actor.track.box_at(10), actor.track.actions[0].label) == ((5, 10, 25, 60), "run")
-        assert (tube.model, tube.feature.tolist()) == ("t1", [2, 2, 2, 2])
+        assert (tube.model, tube.track.score) == ("t1", 0.3)
         assert [(m.clip_id, m.start_s, m.end_s) for m in project.moments(1)] == [(2, 1, 2)]
         assert (project.mappings()[0].up, project.setting("threshold m1")) == ("z", 0.4)
         assert figures.dashboard(project).shares() == (0.25, 0.25, 0.5)

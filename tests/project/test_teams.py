@@ -10,6 +10,7 @@ from locate_core.project import (
     clip_edits,
     collection_edits,
     exporting,
+    importing,
     span_edits,
     teaching,
     teams,
@@ -110,6 +111,15 @@ def test_a_later_merge_brings_a_colleague_s_own_corrections(project, theirs):
         bring(project, stale.path)
     assert said(project, 1) == [("walk", 0, 1.5)]
     assert [actor.track for actor in project.actors(3)] == [theirs.actors(3)[0].track]
+
+
+def test_a_merge_previewed_on_one_connection_is_applied_on_another(project, theirs):
+    span_edits.add(theirs, 2, "roll", 2, 3)
+    clip_edits.set_note(theirs, 2, "theirs")
+    with Project(project.path) as elsewhere:
+        preview = importing.preview(elsewhere, theirs.path)
+    importing.apply(project, preview)
+    assert (said(project, 1), project.clip(1).note) == ([("roll", 2, 3)], "theirs")
 
 
 def test_a_namesake_can_be_given_another_name(project, theirs):

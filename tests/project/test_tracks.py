@@ -35,7 +35,6 @@ def test_an_accepted_tube_is_a_person_s_and_has_few_keyframes(project):
     (actor,) = project.actors(VIDEO)
     assert (actor.track, actor.author, actor.origin_model) == (best.track, "ana", "t1")
     assert len(actor.track.keyframes) == 3
-    assert actor.feature.tolist() == [1, 1, 1, 1]
     assert not project.clip(VIDEO).needs_proposals("t1")
 
 

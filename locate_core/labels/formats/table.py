@@ -44,7 +44,7 @@ def dumps(labels: LabelSet) -> str:
     writer = csv.writer(text)
     writer.writerow(["clip", "label", "start", "end", "author"])
     writer.writerows(
-        [_as_text(key), _as_text(s.label), f"{s.start_s:.6f}", f"{s.end_s:.6f}", _as_text(s.author)]
+        [as_text(key), as_text(s.label), f"{s.start_s:.6f}", f"{s.end_s:.6f}", as_text(s.author)]
         for key, clip in labels.clips.items()
         for s in clip.spans
     )
@@ -172,7 +172,7 @@ def _columns(header: list[str]) -> _Columns:
     return {}
 
 
-def _as_text(cell: str) -> str:
+def as_text(cell: str) -> str:
     """An apostrophe keeps a spreadsheet from running the cell as a formula."""
     return f"'{cell}" if cell.startswith(_FORMULA_STARTS) else cell
 

@@ -10,7 +10,7 @@ from collections import Counter
 import numpy as np
 
 from locate_core.errors import InputError
-from locate_core.labels.formats.table import _as_text
+from locate_core.labels.formats.table import as_text
 from locate_core.labels.track_formats.records import TrackSet, actions_at
 from locate_core.video.video import VideoInfo
 
@@ -23,7 +23,7 @@ def dumps(contents: TrackSet) -> str:
     for video, tracks in contents.videos:
         name = _stem(video) if uses[_stem(video)] == 1 else video.name
         if not re.fullmatch(r"[\w-]+", name):  # AVA's own ids may start with a minus sign.
-            name = _as_text(name)
+            name = as_text(name)
         for second in range(math.ceil(video.duration_s - 1e-6)):
             frame = video.frame_at(second)
             for person, track in enumerate(tracks):
