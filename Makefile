@@ -8,10 +8,10 @@ SCREEN := $(if $(filter Linux,$(shell uname)),xvfb-run -a -s "-screen 0 1366x768
 run: .venv/installed
 	$(BIN)/locate-studio $(ARGS)
 
-test: .venv/installed
+test: .venv/installed-dev
 	$(SCREEN) $(BIN)/python -m pytest $(ARGS)
 
-lint: .venv/installed
+lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -20,5 +20,10 @@ lint: .venv/installed
 .venv/installed: pyproject.toml scripts/system_packages.sh
 	sh scripts/system_packages.sh
 	$(PYTHON) -m venv .venv
+	@echo 'Installing. The first time, PyTorch makes this a download of some gigabytes.'
+	$(BIN)/python -m pip install --quiet --editable .
+	touch $@
+
+.venv/installed-dev: .venv/installed
 	$(BIN)/python -m pip install --quiet --editable '.[smpl,dev]'
 	touch $@
