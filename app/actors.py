@@ -16,9 +16,11 @@ class Actors(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.actors: list[Actor] = []
-        self.tubes: list[Tube] = []  # those that reach the threshold, best first
+        self.tubes: list[
+            Tube
+        ] = []  # those that reach the threshold, best first; at least one to begin with
         self.selection: list[Tracked] = []
-        self.threshold = 0.05
+        self.threshold = 0.25
         self._open: list[Tube] = []
 
     @property
@@ -36,7 +38,8 @@ class Actors(QObject):
 
     def set_threshold(self, threshold: float) -> None:
         self.threshold = threshold
-        self.tubes = [tube for tube in self._open if tube.track.score >= threshold]
+        sure = [tube for tube in self._open if tube.track.score >= threshold]
+        self.tubes = sure if self.actors else sure or self._open[:1]
         now = {(type(item), item.id): item for item in self.items}
         self.selection = [
             now[key] for item in self.selection if (key := (type(item), item.id)) in now

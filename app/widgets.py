@@ -81,7 +81,7 @@ def row(*widgets: QWidget | None, margin: int = 0, spacing: int = 6) -> QWidget:
     layout.setSpacing(spacing)
     for widget in widgets:
         if widget:
-            layout.addWidget(widget)
+            layout.addWidget(widget, int(isinstance(widget, QLabel) and widget.wordWrap()))
         else:
             layout.addStretch()
     return owner

@@ -42,7 +42,8 @@ def show_keys(parent: QWidget, menus: Mapping[str, list[QAction]]) -> None:
     row.setContentsMargins(18, 10, 18, 18)
     form = None
     for menu, actions in menus.items():
-        rows = key_rows(actions)
+        if not (rows := key_rows(actions)):
+            continue
         if form is None or form.rowCount() + len(rows) > 26:
             form = QFormLayout(verticalSpacing=4, horizontalSpacing=12)
             row.addLayout(form)

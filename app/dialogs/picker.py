@@ -112,5 +112,6 @@ class _Picker(QFrame, Generic[Value]):
 
     def _take(self) -> None:
         if self._shown:
-            self.close()
+            self.hide()  # Closing would delete it under a dialog that the choice opens.
             self._chosen(self._shown[self.list.currentIndex().row()].value)
+            self.deleteLater()

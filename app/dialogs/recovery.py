@@ -5,8 +5,8 @@ from pathlib import Path
 from PySide6.QtWidgets import QWidget
 
 from app.dialogs.messages import question
-from locate_core.errors import InputError
 from locate_core.project import backups
+from locate_core.project.database import DamagedError
 from locate_core.project.project import Project
 
 
@@ -14,9 +14,9 @@ def open_project(parent: QWidget | None, path: Path) -> Project:
     """It is created if need be."""
     try:
         return Project(path, create=True)
-    except InputError as error:
+    except DamagedError as error:
         newest = next(iter(backups.listed(path)), None)
-        if not newest or "newer" in error.cause or "locked" in error.cause:
+        if not newest:
             raise
         text = (
             f"{error}\n\nOpen its backup of {newest.made:%d %b %Y, %H:%M}? "

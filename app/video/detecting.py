@@ -124,9 +124,7 @@ class Detecting(QObject):
             session.store({clip.id: scan})
         else:
             name = f"AC-HPL {self.options.preset}"
-            session.guarded(
-                lambda: session.project.store_tubes(clip.id, scan, name, [(t, None) for t in tubes])
-            )()
+            session.guarded(lambda: session.project.store_tubes(clip.id, scan, name, tubes))()
             session.refresh([clip.id])
             session.noticed.emit(
                 f"{counted(len(tubes), 'tube')} in {clip.key}. Tab plays one, and Enter accepts it"

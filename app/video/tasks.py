@@ -72,7 +72,7 @@ def find_actors(
                 }
             )
             tell(Step(title, batch[-1].frame / video.frames))
-    return scan, [tube.thinned() for tube in [*run.tubes().values()][:_MOST_TUBES]]
+    return scan, [*run.tubes().values()][:_MOST_TUBES]
 
 
 def follow(

@@ -10,7 +10,8 @@ from app.viewport.camera import FIELD_OF_VIEW, NEAR_M
 from app.viewport.renderer import Part, darken, flat, in_front, solid
 from app.viewport.stage import JOINT_COLOURS, Stage
 from locate_core.arrays import Floats, Ints
-from locate_core.body.body import Body
+from locate_core.body.body import Body, Pose
+from locate_core.body.figure import Figure
 from locate_core.motion.geometry import rotate, swing, unit
 from locate_core.motion.skeleton import PARENTS
 
@@ -29,8 +30,7 @@ class Scene:
         self.graph = pyrender.Scene(bg_color=[*_rgb(DEEP), 1.0])
         self._camera = self.graph.add(pyrender.PerspectiveCamera(FIELD_OF_VIEW, NEAR_M, 200))
         self._nodes: dict[str, pyrender.Node] = {}
-        self._faces: Ints | None = None
-        self._shadow_vertices: Ints = np.zeros(0, int)
+        self._casts: dict[int, tuple[Ints, Ints]] = {}  # each person's faces, and shadow's vertices
         self._posed: object = None
 
         angles = np.linspace(0, 2 * np.pi, 12, endpoint=False)
@@ -51,42 +51,48 @@ class Scene:
         if self._posed != (stage.take, stage.frame, shown):
             self._posed = (stage.take, stage.frame, dict(shown))
             self._pose(stage)
-        wanted = {
-            "floor": True,
-            "trail": shown["trail"],
-            "shadow": True,
-            "body": shown["body"],
-            "skeleton": shown["skeleton"],
-        }
-        return [self._nodes[name] for name, on in wanted.items() if on]
+        people = range(1 + len(stage.take.others))
+        names = [
+            "floor",
+            "trail",
+            *(f"{part} {n}" for part in ("shadow", "body") for n in people),
+            "skeleton",
+        ]
+        return [self._nodes[name] for name in names if shown.get(name.split()[0], True)]
 
     def _pose(self, stage: Stage) -> None:
         assert stage.take
-        figure, motion = stage.take.figure, stage.take.motion
-        if figure.body.faces is not self._faces:
-            self._cast(figure.body)
-        pose = figure.pose(stage.frame)
-        self._part("body").update(pose.vertices, pose.normals)
-        casters = pose.vertices[self._shadow_vertices]
-        heights = casters[:, 1:2] - motion.floor_m
-        self._part("shadow").update(casters - heights * _SUN, heights)
+        take, motion = stage.take, stage.take.motion
+        figures = enumerate((take.figure, *take.others))
+        poses = [
+            self._act(number, figure, stage.frame, motion.floor_m) for number, figure in figures
+        ]
         if stage.shown["trail"]:
             self._part("trail").update(*_ribbon(stage.trail()))
         if stage.shown["skeleton"]:
-            # A licensed body has joints of its own; otherwise show the take's, as the model sees them.
-            joints = pose.joints[: len(PARENTS)] if motion.smpl else motion.joints[stage.frame]
+            # A licensed body has joints of its own. Others show the take's, as the model sees them.
+            joints = poses[0].joints[: len(PARENTS)] if motion.smpl else motion.joints[stage.frame]
             self._part("skeleton").update(*_beads(joints))
 
-    def _cast(self, body: Body) -> None:
+    def _act(self, person: int, figure: Figure, frame: int, floor_m: float) -> Pose:
+        if person not in self._casts or self._casts[person][0] is not figure.body.faces:
+            self._cast(person, figure.body)
+        pose = figure.pose(frame)
+        self._part(f"body {person}").update(pose.vertices, pose.normals)
+        casters = pose.vertices[self._casts[person][1]]
+        heights = casters[:, 1:2] - floor_m
+        self._part(f"shadow {person}").update(casters - heights * _SUN, heights)
+        return pose
+
+    def _cast(self, person: int, body: Body) -> None:
         """A shadow needs few triangles, so vertices that share a small cell are merged."""
-        self._faces = body.faces
         cells = (body.vertices / _SHADOW_CELL_M).round().astype(int)
-        self._shadow_vertices, merged = trimesh.grouping.unique_rows(cells)
+        _, casters, merged = np.unique(cells @ [2**40, 2**20, 1], True, True)
         faces = merged[body.faces]
         faces = faces[(faces != np.roll(faces, 1, axis=1)).all(1)]
-        self._shadow_vertices = self._shadow_vertices[: faces.max() + 1]
-        self._put("shadow", Part("shadow", faces, darken, closed=True))
-        self._put("body", Part("body", body.faces, solid, closed=True))
+        self._casts[person] = (body.faces, casters[: faces.max() + 1])
+        self._put(f"shadow {person}", Part("shadow", faces, darken, closed=True))
+        self._put(f"body {person}", Part("body", body.faces, solid, closed=True))
 
     def _put(self, name: str, part: Part) -> None:
         if name in self._nodes:

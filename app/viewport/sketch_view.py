@@ -5,7 +5,7 @@ from PySide6.QtCore import QLineF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
-from app.theme import ACCENT, DEEP, LINE
+from app.theme import ACCENT, DEEP, LINE, MUTED
 from app.viewport.stage import JOINT_COLOURS, Stage
 from locate_core.arrays import Floats
 from locate_core.motion.skeleton import PARENTS
@@ -34,9 +34,11 @@ class SketchView(QWidget):
             if stage.shown["trail"]:
                 trail = stage.trail()
                 self._lines(painter, np.stack([trail[:-1], trail[1:]], 1), ACCENT, 1.5)
-            joints = motion.joints[stage.frame]
-            for joint, parent in list(enumerate(PARENTS))[1:]:
-                self._lines(painter, joints[None, [parent, joint]], JOINT_COLOURS[joint], 5)
+            for person in (*motion.others, motion):
+                joints = person.joints[stage.frame]
+                for joint, parent in list(enumerate(PARENTS))[1:]:
+                    colour = JOINT_COLOURS[joint] if person is motion else MUTED
+                    self._lines(painter, joints[None, [parent, joint]], colour, 5)
 
     def _lines(self, painter: QPainter, ends: Floats, colour: str, width: float) -> None:
         pixels = self._stage.camera.project(ends, self.width(), self.height()).reshape(-1, 4)

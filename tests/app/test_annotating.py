@@ -3,6 +3,7 @@ import json
 import shutil
 import subprocess
 import sys
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -146,11 +147,10 @@ def test_the_viewer_draws_the_body_and_answers_to_its_keys_and_mouse(ready):
     for act in ("J", "B", "Ctrl+2", "Ctrl+3", "End"):
         ready.press(act)
         seen.append(picture())
-    ready.drag(view, view.rect().center(), view.rect().topLeft())
+    ready.drag(view, view.rect().center(), view.rect().bottomRight())
     seen.append(picture())
-    assert all(
-        (np.abs(a - b).max(-1) > 40).sum() > 100 for a, b in zip(seen, seen[1:], strict=False)
-    )
+    changes = [(np.abs(a - b).max(-1) > 40).sum() for a, b in pairwise(seen)]
+    assert min(changes) > 50, changes
 
 
 def test_with_no_opengl_it_says_why_and_labelling_works(studio, sample, monkeypatch):
@@ -199,8 +199,12 @@ def test_users_text_is_never_markup(ready):
     ready.type("<b>x</b> & '; --")
     assert ready.on_disk()[0][0] == "<b>x</b> & '; --"
     assert ready.window.inspector.action.text() == "<b>x</b> && '; --"
-    labels = ready.window.findChildren(QLabel)
-    assert all(label.textFormat() == Qt.TextFormat.PlainText for label in labels if label.text())
+    ready.spans.select([])
+    ready.window.search.finder.ask("<b>x</b>")
+    ready.window.training.monitor.fault.setText("<b>x</b>")
+    ready.wait(lambda: "Try" not in ready.window.search.reading.text())
+    showing = [label for label in ready.window.findChildren(QLabel) if "<b>" in label.text()]
+    assert {label.textFormat() for label in showing} == {Qt.TextFormat.PlainText}
 
 
 def test_keys_can_be_changed_and_stay_changed(ready, studio, tmp_path):

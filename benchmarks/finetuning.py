@@ -1,0 +1,74 @@
+"""A minute of training on a user's own classes, and what adding a class does to the others.
+
+python -m benchmarks.finetuning
+"""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+from benchmarks.data import DATA, cmu_takes, unpack_cmu
+from locate_core.labels.formats import read_labels
+from locate_core.locate.proposer import Proposer
+from locate_core.metrics.detection import HALF, evaluate
+
+NEW_CLASS = "squat"
+
+
+def train(motions, labels, out, *options):
+    command = ["train", "--motions", motions, "--labels", labels, "--out", out, "--minutes", "1"]
+    done = subprocess.run(
+        [sys.executable, "-m", "locate_core", *command, *options],
+        capture_output=True,
+        text=True,
+        check=True,
+    )
+    return done.stdout.strip()
+
+
+def own_classes(folder):
+    (folder / "utkinect").mkdir()
+    with np.load(DATA / "utkinect" / "motion.npz") as packed:
+        for key, joints in packed.items():
+            np.savez(folder / "utkinect" / key, joints=joints.astype(np.float32), fps=30.0)
+    for start in ("default", "open", "scratch"):
+        options = ["--from", start] * (start != "scratch")
+        print(
+            f"UTKinect from {start}:",
+            train(folder / "utkinect", DATA / "utkinect" / "labels.json", folder / start, *options),
+        )
+
+
+def one_more_class(folder):
+    """The training takes that show the new class, with their labels of the old classes too."""
+    unpack_cmu(folder / "cmu", "training")
+    old, more = (
+        json.loads((DATA / "cmu" / name).read_text())["database"]
+        for name in ("bt20.json", "bt60.json")
+    )
+    database = {
+        key: old[key] | {"annotations": old[key]["annotations"] + spans}
+        for key, clip in more.items()
+        if key in old
+        and clip["subset"] == "training"
+        and (spans := [a for a in clip["annotations"] if a["label"] == NEW_CLASS])
+    }
+    (folder / "labels.json").write_text(json.dumps({"database": database}))
+    train(folder / "cmu", folder / "labels.json", folder / "tuned", "--from", "default")
+    clips = read_labels(DATA / "cmu" / "bt20.json").subset("validation")
+    takes = {key: motion for key, motion in cmu_takes("validation") if key in clips}
+    for model in ("default", folder / "tuned"):
+        found = dict(zip(takes, Proposer.load(model).propose(takes.values(), 0), strict=True))
+        score = evaluate({key: clips[key].spans for key in takes}, found).map_by_threshold[HALF]
+        when = "before" if model == "default" else f"after adding it from {len(database)} takes"
+        print(f"BT20 mAP@0.5 beside {NEW_CLASS}, {when}: {score:.1f}")
+
+
+if __name__ == "__main__":
+    with TemporaryDirectory() as name:
+        own_classes(Path(name))
+        one_more_class(Path(name))
