@@ -17,5 +17,5 @@ def find_cuts(joints: Floats) -> Ints:
     padded = np.pad(moves, _CALM_FRAMES)
     around = np.sort(np.lib.stride_tricks.sliding_window_view(padded, 2 * _CALM_FRAMES + 1))
     # The third largest is ordinary motion, even when resampling has spread a jump over two frames.
-    jumps = (moves == around[:, -1]) & (moves > _JUMP_M + 3 * around[:, -3])
+    jumps = (moves == around[:, -1]) & (moves > _JUMP_M + 5 * around[:, -3])
     return np.flatnonzero(jumps) + 1
