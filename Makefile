@@ -21,7 +21,7 @@ lint: .venv/installed-dev
 	sh scripts/system_packages.sh
 	$(PYTHON) -m venv .venv
 	@echo 'Installing. The first time, PyTorch makes this a download of some gigabytes.'
-	$(BIN)/python -m pip install --quiet --editable .
+	$(BIN)/python -m pip install --quiet --editable '.[smpl]'
 	touch $@
 
 .venv/installed-dev: .venv/installed

@@ -50,7 +50,8 @@ _MEMBERS: dict[str, Any] = {member.value: member for member in (*Kind, *State, *
 class Project:
     """Use it on the thread that opened it. Another thread or process opens the same path."""
 
-    def __init__(self, path: Path, *, create: bool = False, read_only: bool = False) -> None:
+    def __init__(self, path: str | Path, *, create: bool = False, read_only: bool = False) -> None:
+        path = Path(path)
         with blame(path):
             if not path.exists():
                 if not create:

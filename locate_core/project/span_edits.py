@@ -17,20 +17,11 @@ _PLACE = ("clip_id", "class_id", "start_s", "end_s")
 _place_of_item, _place_of_row = attrgetter(*_PLACE), itemgetter(*_PLACE)
 
 
-def add(
-    project: Project,
-    clip_id: int,
-    name: str,
-    start_s: float,
-    end_s: float,
-    track_id: int | None = None,
-) -> Edit:
+def add(project: Project, clip_id: int, name: str, start_s: float, end_s: float) -> Edit:
     check_span(start_s, end_s)
     with project.editing("Add label") as editor:
-        if track_id is not None and editor.get("tracks", track_id)["clip_id"] != clip_id:
-            raise InputError("That track is in another clip")
         place = _row((clip_id, class_named(editor, name), start_s, end_s))
-        editor.insert("labels", **place, **editor.signature(), track_id=track_id)
+        editor.insert("labels", **place, **editor.signature())
     return editor.edit
 
 

@@ -168,7 +168,6 @@ def _kinds_of_edit(project, pick, files):
     mapping = RigMapping("rig", tuple(joint.name for joint in KEY_JOINTS), pick(["y", "z"]))
     return [
         lambda: span_edits.add(project, clip(), name(), *times()),
-        lambda: span_edits.add(project, 3, name(), *times(), pick(project.actors(3)).id),
         lambda: span_edits.accept(project, project.proposals(clip())),
         lambda: span_edits.remove(project, items()),
         lambda: span_edits.retime(project, {item: times() for item in items()}),

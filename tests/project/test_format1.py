@@ -1,17 +1,21 @@
-"""A project of format 1, as the product made it. Every later release must open it whole."""
+"""A project and a model of format 1, as the product made them. Every later release must read them."""
 
 import shutil
 from pathlib import Path
 
+import pytest
+
+from locate_core import propose
 from locate_core.labels.formats import babel
 from locate_core.project import figures, relinking, schema, span_edits, teaching
 from locate_core.project.project import Project
 from tests.project.studio import read_all, said
+from tests.synthetic import acted
 
 FIXTURE = Path(__file__).parents[1] / "fixtures" / "format1"
 
 
-def test_it_opens_whole_and_takes_edits(tmp_path):
+def test_the_project_opens_whole_and_takes_edits(tmp_path):
     shutil.copytree(FIXTURE / "media", tmp_path / "media")
     with Project(shutil.copyfile(FIXTURE / "project.locate", tmp_path / "p.locate")) as project:
         assert [table for table in schema.TABLES if not project.database.rows(table)] == []
@@ -38,3 +42,14 @@ def test_it_opens_whole_and_takes_edits(tmp_path):
         assert not relinking.missing(project)
         assert not any(clip.changed for clip in project.clips())
         assert span_edits.add(project, 2, "sit", 0, 1).changes
+
+
+def test_the_model_proposes_what_it_did():
+    spans = propose(acted(42)[0], model=FIXTURE / "model.safetensors", device="cpu")
+    spans.sort(key=lambda span: span.start_s)
+    assert [(s.label, round(30 * s.start_s), round(30 * s.end_s), s.score) for s in spans] == [
+        ("wave", 32, 76, pytest.approx(0.99105, abs=1e-4)),
+        ("hop", 114, 151, pytest.approx(0.98854, abs=1e-4)),
+        ("wave", 199, 246, pytest.approx(0.99192, abs=1e-4)),
+        ("hop", 288, 327, pytest.approx(0.98989, abs=1e-4)),
+    ]

@@ -90,16 +90,14 @@ def test_naming_a_group_accepts_its_tubes_and_can_be_done_over(project):
 
 
 def test_a_stale_actor_cannot_wipe_a_newer_label(project, pair):
-    span_edits.add(project, VIDEO, "turn", 1, 2, pair[0].id)
+    track_edits.label(project, pair[:1], "turn")
     with pytest.raises(InputError, match="someone else"):
         track_edits.replace(project, VIDEO, pair[:1], [pair[0].track.with_absence(3)])
 
 
-def test_only_a_video_s_own_tracks_take_its_labels(project, pair):
+def test_only_a_video_has_tracks(project):
     with pytest.raises(InputError, match="Only a video"):
         track_edits.replace(project, 1, [], [walker(0)])
-    with pytest.raises(InputError, match="another clip"):
-        span_edits.add(project, 1, "walk", 0, 1, pair[0].id)
 
 
 @pytest.mark.parametrize("name", ["v.xml", "v.txt"])
