@@ -156,9 +156,8 @@ class Batches(Dataset[Batch]):
         covered = np.zeros((*shape, len(self.class_ids)), np.float32)
         known, takes, crops = np.ones_like(covered), np.full(shape, -1), np.zeros(shape, int)
         most = max(1, *(sum(len(crop.spans) for crop in row.values()) for row in rows))
-        table = np.tile(
-            np.array([0, 1, 0, 0], np.float32), (len(rows), most, 1)
-        )  # start, end, class, weight
+        blank = np.array([0, 1, 0, 0], np.float32)  # start, end, class, weight
+        table = np.tile(blank, (len(rows), most, 1))
         for number, row in enumerate(rows):
             filled = 0
             for at, crop in row.items():
