@@ -5,6 +5,7 @@ python -m benchmarks.search [WEIGHTS ...]    # by default, the shipped models an
 
 import sys
 from collections import Counter, defaultdict
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -82,9 +83,12 @@ class Bench:
         filters = Filters(clip_ids=[self.ids[k] for k in among], one_per_take=True, copies=True)
         return self.library.search(query, top, filters, **marks).hits
 
+    def moment(self, key, span):
+        duration_s = self.library.shelf.durations_s[self.ids[key] - 1]
+        return Moment(self.ids[key], span.start_s, min(span.end_s, duration_s))
+
     def like(self, key, span, among):
-        end_s = min(span.end_s, self.library.shelf.durations_s[self.ids[key] - 1])
-        return middles(self.hits(Moment(self.ids[key], span.start_s, end_s), among, 5))
+        return middles(self.hits(self.moment(key, span), among, 5))
 
 
 def middles(hits):
@@ -122,17 +126,17 @@ def by_word(bench, clips, names):
     return {name: precision(middles(bench.hits(name, clips)), name, clips, 10) for name in names}
 
 
-def with_marks(bench, clips, names):
-    """The first five hits are marked by the labels. Both lists are then judged on the other takes."""
-    before, after = {}, {}
-    for name in names:
-        hits = bench.hits(name, clips, 5)
-        good = [hit for hit in hits if right(*middles([hit]), name, clips)]
-        rest = clips.keys() - {hit.clip for hit in hits}
-        marked = bench.hits(name, rest, good=good, bad=[hit for hit in hits if hit not in good])
-        before[name] = precision(middles(bench.hits(name, rest)), name, clips, 10)
-        after[name] = precision(middles(marked), name, clips, 10)
-    return before, after
+def with_marks(bench, clips):
+    """Examples whose first five hits are marked by the labels. Lists are judged on the other takes."""
+
+    def search(key, span, among, marked):
+        hits = bench.hits(bench.moment(key, span), among, 5)
+        good = [hit for hit in hits if right(*middles([hit]), span.label, clips)]
+        marks = {"good": good, "bad": [hit for hit in hits if hit not in good]} if marked else {}
+        rest = set(among) - {hit.clip for hit in hits}
+        return middles(bench.hits(bench.moment(key, span), rest, 5, **marks))
+
+    return [by_example(partial(search, marked=marked), clips) for marked in (False, True)]
 
 
 def descriptions(keys):
@@ -226,7 +230,7 @@ def main(paths):
             show("by class word, precision@10", by_word(bench, clips, common_classes(clips, 20)))
             found = [key in [h.clip for h in bench.hits(t, motions)] for key, t in texts.items()]
             print(f"  free text, in the top ten: {np.mean(found):.3f} of {len(found)}")
-            before, after = with_marks(bench, clips, common_classes(clips, 8))
+            before, after = with_marks(bench, clips)
             show("further hits, unmarked", before)
             show("further hits, after five marks", after)
         print(f"  in disguise, in the top five: {in_disguise(motions, model):.3f}")

@@ -9,14 +9,14 @@ from locate_core.search.model import CELL_S, LIKENESS, SIDED, SearchModel, sigmo
 from locate_core.search.moments import Moments, running_max
 from locate_core.search.shelf import Place, Sheet, Shelf
 
-_PACES = (1, 0.7, 1.4)  # a hit's length, over the example's
+_PACES = (1, 0.7, 0.45, 1.4)  # a hit's length, over the example's
 _OTHER_PACE = 0.98
 _PART_CELLS, _MOST_PARTS = 2, 6
 _ACTION_SHARE = 0.7
 _AT_THE_MIDDLE = 0.45  # of the action's share, so that a hit is centred on it
 _MOST_ACTIONS = 3
 _AROUND_S, _AROUND_SHARE = 1.0, 0.5
-_RARITY, _SHARPNESS, _CLEAR = 0.25, 3, 0.1
+_RARITY, _SHARPNESS, _CLEAR = 0.25, 3, 0.03
 _TWIN = 0.85  # a likeness above this speaks for itself
 
 
@@ -31,8 +31,7 @@ class ExampleFinder:
     By looks alone, a hit would share the performer's manner more often than the action.
     """
 
-    weakest = 0.3
-    swayed = 0.5
+    weakest = convincing = 0.3
 
     def __init__(self, example: Place, model: SearchModel, shelf: Shelf) -> None:
         cells = shelf.stretch(*example)

@@ -25,7 +25,7 @@ _RIDGE = 0.5
 
 class Finder(Protocol):
     weakest: float  # the least score that is worth showing
-    swayed: float  # how much marks count
+    convincing: float  # unless some hit scores this much, nothing fits
 
     def promise(self) -> Floats: ...
     def moments(self, sheet: Sheet) -> Moments: ...
@@ -68,7 +68,8 @@ class Ranking:
             moments = self.finder.moments(sheet)
             best_guess = next((hit.score for hit in hits if not hit.labelled), 0)
             moments = moments[moments.scores >= max(self.finder.weakest, _FAR_BEHIND * best_guess)]
-            if found and not len(moments):
+            needed = self.finder.weakest if found else self.finder.convincing
+            if not (moments.scores >= needed).any():
                 break
             found.append(self._candidates(moments[self._passing(moments, sheet)], sheet, taste))
             hits = self._distinct(
@@ -99,7 +100,7 @@ class Ranking:
         return (shares @ marked)[None].astype(np.float32)
 
     def _sway(self, liking: Floats) -> Floats:
-        return ((1 + liking) / 2).clip(0.01, 1) ** self.finder.swayed
+        return np.sqrt(((1 + liking) / 2).clip(0.01, 1))
 
     def _passing(self, moments: Moments, sheet: Sheet) -> Bools:
         filters, durations_s = self.filters, (moments.ends - moments.starts) * CELL_S

@@ -25,7 +25,7 @@ _WEAKEST_STEP = 0.15
 
 class WordFinder:
     weakest = 0.08
-    swayed = 1.0
+    convincing = 0.15
 
     def __init__(
         self,

@@ -14,7 +14,7 @@ from locate_core.search.model import MODELS, search_model
     ("text", "reading"),
     [
         ("Punching", "punch"),
-        ("someone picks it up", "lift something"),
+        ("someone picks it up", "lift"),
         ("SlowWalk_02", "slow while walk"),
         ("cartwhel", "cartwheel"),
         ("walks backwards", "walk while backward"),

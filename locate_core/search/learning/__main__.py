@@ -17,8 +17,14 @@ _CMU_TERMS = (
     "Motion and descriptions from mocap.cs.cmu.edu, made with funding from NSF EIA-0196217: "
     "free for any use."
 )
-_CHANGES = {
-    "default": ["schedule.steps=2400", "augment.close_up=0.35", "schedule.taught=0.5"],
+_CHANGES = {  # Longer runs learn the labels' noise.
+    "default": [
+        "schedule.steps=1300",
+        "schedule.taught=0.5",
+        "model.dropout=0.15",
+        "augment.close_up=0.35",
+        "augment.style=0.45",
+    ],
     "open": ["schedule.steps=1000"],
 }
 
