@@ -4,7 +4,7 @@ import numpy as np
 
 from locate_core.arrays import Floats
 from locate_core.motion.geometry import unit
-from locate_core.search.lexicon import common_actions
+from locate_core.search.lexicon import common_actions, concepts
 from locate_core.search.model import CELL_S, LIKENESS, SIDED, SearchModel, sigmoid
 from locate_core.search.moments import Moments, running_max
 from locate_core.search.shelf import Place, Sheet, Shelf
@@ -17,12 +17,26 @@ _AT_THE_MIDDLE = 0.45  # of the action's share, so that a hit is centred on it
 _MOST_ACTIONS = 3
 _AROUND_S, _AROUND_SHARE = 1.0, 0.5
 _RARITY, _SHARPNESS, _CLEAR = 0.25, 3, 0.03
+_PLAIN, _RARE = 0.4, 0.015  # a chance, and the share of it that the library at large may have
 _TWIN = 0.85  # a likeness above this speaks for itself
 
 
 def likeness(cells: Floats) -> Floats:
     """[WIDTH]: weights that give a cell's cosine with the mean of `cells`, on either side."""
     return np.pad(unit(cells[:, :LIKENESS].mean(0)), (0, SIDED))
+
+
+def _actions(cells: Floats, model: SearchModel, shelf: Shelf) -> list[int]:
+    """The model's rows for the common actions, and for any rare one that `cells` plainly show."""
+    chances = sigmoid(cells @ model.weights.T + model.biases).mean(0)
+    plain = [
+        row
+        for name, row in model.rows.items()
+        if chances[row] > _PLAIN and name in concepts() and concepts()[name].is_action
+    ]
+    usual = sigmoid(shelf.sample @ model.weights[plain].T + model.biases[plain]).mean(0)
+    rare = [row for row, share in zip(plain, usual, strict=True) if share < _RARE * chances[row]]
+    return sorted({*rare, *(model.rows[name] for name in common_actions() if name in model.rows)})
 
 
 class ExampleFinder:
@@ -39,7 +53,7 @@ class ExampleFinder:
         count = int(np.clip(len(cells) // _PART_CELLS, 1, _MOST_PARTS))
         self._parts = np.array([likeness(part) for part in np.array_split(cells, count)])
 
-        rows = [model.rows[name] for name in common_actions() if name in model.rows]
+        rows = _actions(cells, model, shelf)
         weights, biases = model.weights[rows], model.biases[rows]
         wider = shelf.stretch(
             example.take, max(0, example.start_s - _AROUND_S), example.end_s + _AROUND_S
