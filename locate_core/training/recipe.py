@@ -12,7 +12,7 @@ from locate_core.locate.config import DecodingConfig, LossConfig, ModelConfig, S
 
 class AugmentConfig(Settings):
     mirror: float = Field(0.5, ge=0, le=1)  # how often
-    speed: float = Field(0.2, ge=0, lt=1)  # faster or slower by up to this share
+    speed: float = Field(0.2, ge=0, le=3)  # faster or slower by a factor of up to 1 + this
     noise_m: float = Field(0.026, ge=0)
     bend: float = Field(0.08, ge=0)  # skews bones, as another rig's joints would
     style: float = Field(0.3, ge=0)  # adds some of what sets one performer apart from another

@@ -1,3 +1,5 @@
+from importlib import import_module
+
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
@@ -14,6 +16,8 @@ def qapp_cls():
 
 @pytest.fixture(scope="session")
 def themed(qapp):
+    # Tests, unlike the window, also train in this process. Triton crashes if it loads after Mesa.
+    import_module("torch._dynamo")
     apply_theme(qapp)
 
 

@@ -75,6 +75,7 @@ class Studio:
         self.type(title)
 
     def click(self, widget, place=None, modifiers=PLAIN):
+        QApplication.processEvents()  # so that it has been laid out
         assert widget.isVisible() and widget.isEnabled()
         QTest.mouseClick(widget, LEFT, modifiers, place or widget.rect().center())
 

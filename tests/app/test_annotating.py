@@ -16,6 +16,7 @@ from app.dialogs.keys import KeysDialog
 from app.dialogs.model import ModelDialog
 from app.viewport import opengl
 from app.viewport.sketch_view import SketchView
+from tests.body.test_licensed import model
 from tests.synthetic import acted, save_take
 
 SHIFT = Qt.KeyboardModifier.ShiftModifier
@@ -242,3 +243,19 @@ start.run_window([])
         command, cwd=Path(__file__).parents[2], capture_output=True, text=True, timeout=120
     )
     assert done.stdout and "torch" not in done.stdout, done.stderr
+
+
+def test_a_users_own_smpl_body_takes_the_mannequins_place(studio, sample, tmp_path):
+    (tmp_path / "smplh" / "male").mkdir(parents=True)
+    np.savez(tmp_path / "smplh" / "male" / "model.npz", **model("smplh", "male"))
+    with np.load(sample) as take:
+        np.savez(tmp_path / "his.npz", **{**take, "gender": "male"})
+    ready = studio(tmp_path / "his.npz").loaded()
+    ready.choose_file(tmp_path / "smplh")
+    ready.run("use my smpl")
+    ready.wait(
+        lambda: ready.session.take and ready.session.take.figure.body.correctives is not None
+    )
+    ready.window.viewer.picture.grabFramebuffer()
+    assert ready.window.stage.take is ready.session.take
+    assert not ready.window.viewer.warning.text()

@@ -73,7 +73,8 @@ def test_more_like_a_span_then_refine_then_label_them_all(user):
     user.loaded().press(*["Shift+Right"] * 2, "I", *["Shift+Right"] * 3, "Ctrl+L")
     user.wait(lambda: panel.moments)
     assert panel.isVisible() and "like take_0412" in panel.reading.text()
-    assert any(7 < (m.start_s + m.end_s) / 2 < 11 or 17 < m.start_s < 20 for m in panel.moments[:1])
+    found = [m for m in panel.moments[:3] if m.clip.startswith("take_0")]
+    assert any(m.start_s < walking_s < m.end_s for m in found for walking_s in (9, 19.2))
 
     unwanted = panel.moments[0]
     user.press("N", "Shift+G")

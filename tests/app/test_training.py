@@ -95,7 +95,8 @@ def test_a_cancelled_run_leaves_no_process_and_resumes(studio, path):
     assert process.state() == process.ProcessState.NotRunning
     panel.setCurrentWidget(panel.history)
     user.click(panel.history.resume)
-    user.wait(panel.history.use.isVisible)
+    user.wait(lambda: not panel.history.busy)
+    assert panel.history.use.isVisible(), panel.monitor.fault.text()
     assert len(panel.history.runs) == 1
 
 
@@ -168,7 +169,7 @@ def test_the_queue_opens_the_next_clip_already_loaded(studio, path):
     user.wait(lambda: library._following and user.session.loading.is_ready(library._following))
     waiting = [clip for clip in library.clips.clips.values() if clip.key in ("take01", "take02")]
     best = max(waiting, key=lambda clip: library.clips.queue.value(clip.id))
-    user.press("Shift+Return", "Ctrl+Return")
+    user.press(*";;;;", "Shift+Return", "Ctrl+Return")
     assert user.session.take and user.session.clip.id == best.id
 
     user.press("!")

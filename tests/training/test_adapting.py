@@ -40,7 +40,9 @@ def test_the_label_head_learns_the_named_actors(cli, path, weights, tmp_path):
     with Project(path) as project:
         for clip in project.clips():
             walking = Track.from_boxes({frame: actor_box(frame) for frame in range(15)})
-            track_edits.replace(project, clip.id, [], [walking, Track().with_box(0, (140, 40, 170, 88))])
+            track_edits.replace(
+                project, clip.id, [], [walking, Track().with_box(0, (140, 40, 170, 88))]
+            )
             for actor, name in zip(project.actors(clip.id), ("walk", "stand"), strict=True):
                 track_edits.label(project, [actor], name)
     assert json.loads(cli(*command, "--dry-run").out)["spans"] == {"walk": 3, "stand": 3}
