@@ -9,6 +9,7 @@ import subprocess
 import sys
 from collections import defaultdict
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from tempfile import mkdtemp
 
@@ -81,10 +82,10 @@ def score(out, title, clips, tracked):
     return ours
 
 
-def jhmdb(out):
+def jhmdb(out, training_clips=None):
     """One pass over every clip, split 1's training part first. Then the top tubes are named."""
     model, test = ActorModel.load(), data.jhmdb("test")
-    clips = data.jhmdb("train") + test
+    clips = data.jhmdb("train", training_clips) + test
     results, pooled = watch(model, clips)
     model.learner.save(out / "jhmdb.safetensors")
     for name, tracked in results.items():
@@ -140,7 +141,7 @@ def by_head(known, labels, unknown):
 def scenes(out):
     model = ActorModel.load()
     for drifting in (False, True):
-        clips = list(data.scenes(out, "test", 60, drifting))
+        clips = list(data.scenes(out, "test", 50, drifting))
         for name, tracked in watch(model, clips)[0].items():
             score(out, f"Scenes, {'drifting' if drifting else 'still'}, {name}", clips, tracked)
 
@@ -157,7 +158,7 @@ def ucf(out):
 
 def sample(out):
     """The slow ways, on a seeded sample of JHMDB's test clips, with `default` beside them."""
-    clips = data.jhmdb("test", 8)
+    clips = data.jhmdb("test", 6)
     for preset, source in [("default", "detr"), ("default", "selective-search"), ("paper", "detr")]:
         model, tracked = ActorModel.load(preset, source=source), []
         for clip in clips:
@@ -191,7 +192,7 @@ def hits(truth, boxes):
 def retracking(out):
     """Mean IoU over a clip, from the true box on its first frame alone."""
     model, overlaps = ActorModel.load(), defaultdict(list)
-    for clip in data.jhmdb("test", 30):
+    for clip in data.jhmdb("test", 20):
         truth = {frame: np.array(box) for frame, *box in clip["tracks"][0]["boxes"]}
         drawn = Track().with_box(min(truth), tuple(truth[min(truth)].tolist()))
         with open_video(clip["path"]) as video:
@@ -219,8 +220,10 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("measures", nargs="+", choices=MEASURES)
     parser.add_argument("--out", type=Path)
+    parser.add_argument("--training-clips", type=int, help="for jhmdb, a sample of the 660")
     arguments = parser.parse_args()
     folder = arguments.out or Path(mkdtemp())
     folder.mkdir(parents=True, exist_ok=True)
+    MEASURES["jhmdb"] = partial(jhmdb, training_clips=arguments.training_clips)
     for name in arguments.measures:
         MEASURES[name](folder)

@@ -1,6 +1,6 @@
 """The presets. Nothing here loads torch."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
 from locate_core.errors import InputError
@@ -8,7 +8,6 @@ from locate_core.errors import InputError
 Source: TypeAlias = Literal["detr", "selective-search"]
 DETR = "facebook/detr-resnet-50"
 XCLIP = "microsoft/xclip-base-patch32"
-GROUP_CELLS = 25  # K, for a group
 
 
 @dataclass(frozen=True)
@@ -40,7 +39,11 @@ class Preset:
     boxes: int  # N
     by_centre: bool  # a cell selects the boxes centred in it, and not all that cover it
     min_confidence: float  # of a selected box, as a share of the most confident one's
+    min_share: float = 0.2  # of the leading tube's merit, for another to be kept
     depth: int = 3  # LSTMs in the stack
+
+    def for_group(self) -> "Preset":
+        return replace(self, cells=25, boxes=25, min_share=0)
 
 
 PRESETS = {

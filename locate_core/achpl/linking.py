@@ -96,21 +96,28 @@ class Linker:
         pairs = zip(*linear_sum_assignment(gain, maximize=True), strict=True)
         return {int(place): self._live[row] for row, place in pairs if gain[row, place] > 0}
 
-    def tubes(self) -> dict[int, Track]:
-        """Those selected so far, by number and best first, less faint ones and duplicates."""
+    def tubes(self, min_share: float = 0) -> dict[int, Track]:
+        """Those selected so far, by number and best first, less duplicates and faint ones.
+
+        A tube needs `min_share` of the merit that the best ones gather over the same steps.
+        """
         threads = [thread for thread in self._ended + self._live if thread.selected]
         kept: dict[int, Track] = {}
         taken: dict[int, list[Floats]] = defaultdict(list)
+        leading_s = np.zeros(len(self._frames))  # the most merit at each step
         for thread in sorted(threads, key=lambda thread: -thread.merit_s):
-            score = self._score(thread)
+            score, steps = self._score(thread), list(thread.boxes)
             if kept and score < _MIN_SCORE:
                 break
+            if thread.merit_s < min_share * leading_s[steps].sum():
+                continue
             overlaps = [
                 iou(np.array(taken[step]), box).max() if taken[step] else 0
                 for step, box in thread.boxes.items()
             ]
             if np.mean(overlaps) < _SAME_TUBE_IOU:
                 kept[thread.number] = self._track(thread, score)
+                leading_s[steps] = np.maximum(leading_s[steps], thread.merit_s / len(steps))
                 for step, box in thread.boxes.items():
                     taken[step].append(box)
         return kept

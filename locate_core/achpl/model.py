@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from locate_core.achpl.backbone import Backbone
-from locate_core.achpl.config import DETR, GROUP_CELLS, Preset, Source, preset_named
+from locate_core.achpl.config import DETR, Preset, Source, preset_named
 from locate_core.achpl.learner import Learner
 from locate_core.achpl.perception import Perception
 from locate_core.achpl.proposals import Detr, ProposalSource, selective_search
@@ -34,9 +34,11 @@ class ActorModel:
         preset = preset_named(preset) if isinstance(preset, str) else preset
         weights, chosen = weights or Weights(), choose_device(device)
         backbone = Backbone(preset, weights.find(preset.backbone), chosen)
-        propose: ProposalSource = selective_search
+        propose: ProposalSource
         if source == "detr":
             propose = Detr(weights.find(DETR), preset.min_objectness, chosen)
+        else:
+            propose, preset = selective_search, replace(preset, thing_weight=1)
         batch = _CPU_BATCH if chosen.type == "cpu" else _GPU_BATCH
         return ActorModel(Perception(preset, backbone, propose, batch), Learner(preset, chosen))
 
@@ -54,9 +56,7 @@ class ActorModel:
         group: bool = False,
     ) -> Run:
         """`group` spreads attention, to find everyone who takes part and not just who leads."""
-        preset = (
-            replace(self.preset, cells=GROUP_CELLS, boxes=GROUP_CELLS) if group else self.preset
-        )
+        preset = self.preset.for_group() if group else self.preset
         return Run(
             video, self.perception.watch(video, start, end), self.learner, preset, learn=learn
         )

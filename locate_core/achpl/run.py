@@ -71,7 +71,7 @@ class Run:
 
     def tubes(self) -> dict[int, Track]:
         """By number, best first. Each has a keyframe at every step; `thinned` leaves few."""
-        return self._linker.tubes()
+        return self._linker.tubes(self._preset.min_share)
 
     def step(self, seen: Observation) -> list[Sighting]:
         """The frames since the last observation, up to this one's."""
@@ -84,9 +84,8 @@ class Run:
             heat = error.detach().reshape(seen.features.shape[1:]).cpu().numpy()
             threads, selected = self._localise(seen, heat)
             if learning:
-                self._learner.update(
-                    error.mean() + self._object_loss(prediction, actor, threads)
-                )  # Eq. 6
+                loss = error.mean() + self._object_loss(prediction, actor, threads)  # Eq. 6
+                self._learner.update(loss)
         self.features = np.maximum(self.features, actor.cpu().numpy())
         self.error += float(heat.sum())
         self.idle_error += float(event_error(before, now, before).sum())
@@ -105,9 +104,8 @@ class Run:
         # The first step of several has nothing to be surprised by, and selects nothing.
         selected &= self._last is not None or seen.frame == self._video.frames - 1
         merit = confidence * surprise(error, boxes)
-        return self._linker.step(
-            seen.frame, seen.flow, boxes, confidence, merit, selected
-        ), selected.tolist()
+        threads = self._linker.step(seen.frame, seen.flow, boxes, confidence, merit, selected)
+        return threads, selected.tolist()
 
     def _object_loss(self, prediction: Prediction, actor: Tensor, threads: list[Thread]) -> Tensor:
         """Eq. 5. The box whose change is predicted is that of the tube that leads so far."""

@@ -34,6 +34,15 @@ def test_the_top_tube_is_the_actor_even_when_the_camera_follows_them(tmp_path, d
     assert len(tubes[0].thinned().keyframes) <= 5
 
 
+def test_a_bystander_gets_a_tube_only_in_a_group(walk):
+    linker, still = Linker(walk), Flow(*np.zeros((2, 0, 2)))
+    boxes = np.array([[0.1, 0.1, 0.4, 0.9], [0.6, 0.1, 0.9, 0.9]])
+    for frame in range(30):
+        linker.step(frame, still, boxes, np.ones(2), np.array([2, 0.2]), np.ones(2, bool))
+    presets = PRESETS["default"], PRESETS["default"].for_group()
+    assert [len(linker.tubes(preset.min_share)) for preset in presets] == [1, 2]
+
+
 def test_the_paper_preset_steps_on_every_frame(walk):
     model = tiny_model("paper", cells=25)
     assert fit(model.run(walk).finish()[0]) > 0.8
