@@ -8,9 +8,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from locate_core.achpl.learner import load_tensors, save_tensors
 from locate_core.arrays import Floats
 from locate_core.errors import InputError
+from locate_core.tensors import load_tensors, save_tensors
 from locate_core.video.video import Report
 
 _HIDDEN, _STEPS, _BATCH = 256, 300, 128

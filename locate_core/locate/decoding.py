@@ -10,7 +10,7 @@ from locate_core.locate.spans import iou
 
 _SHORTEST_STEPS = 0.75
 _SOFTNESS = 0.4  # a span's score falls by exp(-IoU² / this) for each better one that it overlaps
-_SAME_SPAN_IOU = 0.5
+_SAME_SPAN_IOU = 0.4
 
 
 def decode(

@@ -90,7 +90,7 @@ def evaluate(
         raise InputError("there is no true span to score against")
     labels = np.array([span.label for span in ranking.spans], object)
     ap = {
-        name: 100 * _average_precision(ranking.right[labels == name], count)
+        name: 100 * average_precision(ranking.right[labels == name], count)
         for name, count in sorted(ranking.true_counts.items())
     }
     shown = {key: [s for s in predictions.get(key, ()) if s.score >= min_score] for key in truth}
@@ -139,7 +139,7 @@ def _claims(
     return claims
 
 
-def _average_precision(right: Bools, true_count: int) -> Floats:
+def average_precision(right: Bools, true_count: int) -> Floats:
     precision = right.cumsum(0) / np.arange(1, len(right) + 1)[:, None]
     envelope = np.maximum.accumulate(precision[::-1])[::-1]
     return (envelope * right).sum(0) / true_count

@@ -11,7 +11,7 @@ from locate_core.errors import InputError, blame
 from locate_core.labels.boxes import iou
 from locate_core.labels.formats.documents import load_json
 from locate_core.labels.track_formats.tubes import Tube, TubeClip, read_tubes, recognises
-from locate_core.metrics.detection import _average_precision
+from locate_core.metrics.detection import average_precision
 from locate_core.text import counted
 
 TubesByClip: TypeAlias = Mapping[str, Sequence[Tube]]
@@ -120,7 +120,7 @@ def _ap(truth: TubesByClip, predictions: TubesByClip, label: str, threshold: flo
         if overlaps and max(overlaps) >= threshold:
             del free[key][int(np.argmax(overlaps))]
             right[place] = True
-    return float(_average_precision(right, count)[0])
+    return float(average_precision(right, count)[0])
 
 
 def _key(clip: TubeClip, depth: int) -> str:

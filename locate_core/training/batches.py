@@ -25,7 +25,7 @@ _GAP_STEPS = (2, 20)
 _JOINED_SHARE = 0.25  # of crops follow the one before with no gap, as in a take that was spliced
 _LONG_FRAMES = 720  # a longer take is drawn more often
 _CLOSE_UP_S = 6
-_CLOSE_UP_MARGIN_FRAMES = (5, 60)
+_LEAST_MARGIN_FRAMES = 5
 _SURVEYED_TAKES = 256
 
 
@@ -110,7 +110,7 @@ class Batches(Dataset[Batch]):
         augment = self.recipe.augment
         if self._close_ups and random.random() < augment.close_up:
             index, span = self._close_ups[_draw(self._close_up_odds, random)]
-            before, after = random.uniform(*_CLOSE_UP_MARGIN_FRAMES, 2)
+            before, after = random.uniform(_LEAST_MARGIN_FRAMES, augment.margin_s * FPS, 2)
             first, stop = max(0, span.start_s * FPS - before), span.end_s * FPS + after
         else:
             index, first, stop = _draw(self._take_odds, random), 0, math.inf

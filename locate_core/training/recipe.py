@@ -17,6 +17,7 @@ class AugmentConfig(Settings):
     bend: float = Field(0.08, ge=0)  # skews bones, as another rig's joints would
     style: float = Field(0.3, ge=0)  # adds some of what sets one performer apart from another
     close_up: float = Field(0.5, ge=0, le=1)  # how often a crop holds just one short span
+    margin_s: float = Field(2, ge=0.2)  # the most that such a crop shows on either side
 
 
 class ScheduleConfig(Settings):
@@ -85,8 +86,19 @@ PRESETS = {
 }
 
 
-# A user's labels are their own convention, and their few takes come from one rig.
-_FINE_TUNING = ["schedule.steps=400"]
+# A user has few takes, so they are varied more, and their actions are shown in context.
+_FINE_TUNING = [
+    "schedule.steps=400",
+    "schedule.learning_rate=0.004",
+    "loss.gamma=1",
+    "decoding.step_share=0.5",
+    "augment.speed=1",
+    "augment.noise_m=0.05",
+    "augment.bend=0.15",
+    "augment.style=0.6",
+    "augment.close_up=0.3",
+    "augment.margin_s=20",
+]
 
 
 def recipe_for(preset: str, changes: Sequence[str] = (), start: Card | None = None) -> Recipe:

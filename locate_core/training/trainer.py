@@ -16,10 +16,10 @@ from torch.utils.data import DataLoader
 
 from locate_core.compute import average, mixed_precision
 from locate_core.errors import InputError
-from locate_core.locate.checkpoint import save_tensors
 from locate_core.locate.loss import SetLoss
 from locate_core.locate.matcher import Targets
 from locate_core.locate.model import LocATe
+from locate_core.tensors import save_tensors
 from locate_core.training.batches import Batch, Batches
 from locate_core.training.optimiser import Optimiser
 

@@ -7,10 +7,10 @@ from pathlib import Path
 import torch
 
 from locate_core.locate.card import FORMAT_VERSION, Card, Part
-from locate_core.locate.checkpoint import save_tensors
 from locate_core.locate.config import DecodingConfig
 from locate_core.search.learning.corpus import Corpus
 from locate_core.search.learning.objective import Objective
+from locate_core.tensors import save_tensors
 from locate_core.training.batches import Batches
 from locate_core.training.optimiser import Optimiser
 from locate_core.training.recipe import Recipe
