@@ -4,13 +4,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from app.session import Session
+from app.spans import order
 from locate_core.errors import InputError
 from locate_core.project import span_edits
 from locate_core.project.records import Item, Proposal
-
-
-def _order(item: Item) -> tuple[float, float, int]:
-    return item.start_s, item.end_s, item.id
 
 
 class Review:
@@ -32,8 +29,8 @@ class Review:
         if not items:
             return False
         origin = origin or next(iter(self._spans.selection), None)
-        here = _order(origin) if origin else (self._playback.time_s, 0.0, 0)
-        ahead = [i for i in items if (_order(i) > here if direction > 0 else _order(i) < here)]
+        here = order(origin) if origin else (self._playback.time_s, 0.0, 0)
+        ahead = [i for i in items if (order(i) > here if direction > 0 else order(i) < here)]
         item = (ahead or items)[0 if direction > 0 else -1]
         self._spans.select([item])
         self._playback.set_loop(self._spans.extent_s())
@@ -143,9 +140,9 @@ class Review:
             later = [
                 i
                 for i in self._spans.items
-                if i.class_id == chosen[0].class_id and _order(i) > _order(chosen[0])
+                if i.class_id == chosen[0].class_id and order(i) > order(chosen[0])
             ]
-            chosen += sorted(later, key=_order)[:1]
+            chosen += sorted(later, key=order)[:1]
         self._session.edit(span_edits.merge, chosen)
 
     def toggle_loop(self) -> None:

@@ -256,8 +256,10 @@ class Session(QObject):
     def _show(self, edit: Edit) -> None:
         tables, ids = edit.tables(), edit.clip_ids()
         listing = any(c.table == "clips" and not (c.before and c.after) for c in edit.changes)
-        self.refresh(None if listing or "mappings" in tables or len(ids) > 200 else ids)
-        if self.clip and self.clip.id not in ids:
+        self.refresh(
+            None if listing or "mappings" in tables or len(ids) > 200 else ids, edit.stretch_s()
+        )
+        if self.clip and self.clip.id not in ids and "classes" in tables:
             self._read_clip()
         if tracks := edit.ids("tracks"):
             self.actors.select([actor for actor in self.actors.actors if actor.id in tracks][-1:])
@@ -269,8 +271,10 @@ class Session(QObject):
             self.spans.select_labels(set(edit.ids("labels")))
         self.edited.emit(edit)
 
-    def refresh(self, clip_ids: Iterable[int] | None = None) -> None:
-        """Show what the project now holds of those clips, or of all."""
+    def refresh(
+        self, clip_ids: Iterable[int] | None = None, during_s: tuple[float, float] | None = None
+    ) -> None:
+        """Show what the project now holds of those clips, or of all. Times narrow it."""
         ids = None if clip_ids is None else set(clip_ids)
         if self.clip and (ids is None or self.clip.id in ids):
             before, self.clip = self.clip, self.project.clip(self.clip.id)
@@ -279,12 +283,16 @@ class Session(QObject):
                 before.options,
             ):
                 self.open_clip(self.clip)
-            self._read_clip()
+            elif during_s and self.take:
+                self.spans.reread(self.project, self.clip.id, during_s)
+            else:
+                self._read_clip()
         elif ids is None or not self.clip:
             self._read_clip()
         self.library_changed.emit(ids)
 
     def _read_clip(self) -> None:
         clip_id = self.clip.id if self.clip and self.media else None
-        self.actors.read(self.project, clip_id if self.video else None)
+        if self.video or self.actors.items:
+            self.actors.read(self.project, clip_id if self.video else None)
         self.spans.read(self.project, clip_id)

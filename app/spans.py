@@ -1,11 +1,16 @@
 """The open clip's labels and proposals, and which of them are selected."""
 
 from collections.abc import Iterable, Set
+from operator import attrgetter
+from typing import TypeVar
 
 from PySide6.QtCore import QObject, Signal
 
 from locate_core.project.project import Project
 from locate_core.project.records import ActionClass, Item, Label, Moment, Proposal
+
+_Item = TypeVar("_Item", Label, Proposal)
+order = attrgetter("start_s", "end_s", "id")
 
 
 class Spans(QObject):
@@ -33,6 +38,19 @@ class Spans(QObject):
     def hidden_count(self) -> int:
         return len(self._open) - len(self.proposals)
 
+    def reread(self, project: Project, clip_id: int, during_s: tuple[float, float]) -> None:
+        """After an edit there, which leaves the rest of a long clip as it was."""
+
+        def patched(old: list[_Item], new: list[_Item]) -> list[_Item]:
+            kept = [
+                item for item in old if item.end_s <= during_s[0] or item.start_s >= during_s[1]
+            ]
+            return sorted(kept + new, key=order)
+
+        self.labels = patched(self.labels, project.labels(clip_id, during_s))
+        self._open = patched(self._open, project.proposals(clip_id, during_s))
+        self.set_threshold(self.threshold)
+
     def read(self, project: Project, clip_id: int | None) -> None:
         self.labels = project.labels(clip_id) if clip_id else []
         self._open = project.proposals(clip_id) if clip_id else []
@@ -49,7 +67,8 @@ class Spans(QObject):
         self.threshold = threshold
         self.proposals = [proposal for proposal in self._open if proposal.score >= threshold]
         chosen = {(type(item), item.id) for item in self.selection}
-        self.selection = [item for item in self.items if (type(item), item.id) in chosen]
+        ids = {item_id for _, item_id in chosen}
+        self.selection = [i for i in self.items if i.id in ids and (type(i), i.id) in chosen]
         self.changed.emit()
         self.selection_changed.emit()
 

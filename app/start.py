@@ -14,10 +14,9 @@ from app.dialogs.recovery import open_project
 from app.theme import apply_theme
 from app.window import Window
 from locate_core.errors import InputError
-from locate_core.files import RESOURCES
+from locate_core.files import SAMPLE
 from locate_core.project.project import SUFFIX
 
-SAMPLE_TAKE = RESOURCES / "sample_take.npz"
 _DISPLAYS = {"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"}
 
 
@@ -41,6 +40,8 @@ def run_window(paths: list[Path]) -> int | str:
 
 def open_window(paths: list[Path], home: Path) -> Window:
     """`home` holds the window's settings, and the project that is used when none is named."""
+    # Each call into Qt lets go of Python's lock, and by default waits 5 ms to win it back.
+    sys.setswitchinterval(0.0005)
     projects = [path for path in paths if path.suffix.lower() == SUFFIX]
     media = [path for path in paths if path not in projects]
     if len(projects) > 1:
@@ -51,7 +52,7 @@ def open_window(paths: list[Path], home: Path) -> Window:
     first_start = not paths and not project.setting("clip") and not project.revision()
     window = Window(project, QSettings(str(home / "window.ini"), QSettings.Format.IniFormat))
     if first_start:
-        window.session.add_paths([SAMPLE_TAKE], lambda: window.playback.set_playing(True))
+        window.session.add_paths([SAMPLE], lambda: window.playback.set_playing(True))
     elif media:
         window.session.add_paths(media)
     else:

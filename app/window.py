@@ -52,7 +52,7 @@ class Window(QMainWindow):
         self.box_mouse = BoxMouse(self.screen_view, session, self.tracking)
         self.viewer = Viewer(session, self.stage, self.screen_view, commands)
         self.library, self.search = (
-            Library(session, commands),
+            Library(session, self.studying, commands),
             Search(session, self.studying, commands),
         )
         self.vocabulary, self.inspector = (

@@ -52,9 +52,8 @@ def main():
         spent = time.process_time() - began
         tracemalloc.start()
         proposer.propose([take])
-        print(
-            f"a take of {minutes} min: {spent:.2f} s, arrays peak at {tracemalloc.get_traced_memory()[1] / 1e6:.0f} MB"
-        )
+        peak_mb = tracemalloc.get_traced_memory()[1] / 1e6
+        print(f"a take of {minutes} min: {spent:.2f} s, arrays peak at {peak_mb:.0f} MB")
         tracemalloc.stop()
 
 

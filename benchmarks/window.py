@@ -4,6 +4,8 @@ xvfb-run -a -s "-screen 0 1366x768x24" python -m benchmarks.window
 """
 
 import resource
+import subprocess
+import sys
 import time
 from dataclasses import replace
 from pathlib import Path
@@ -17,7 +19,6 @@ from app.jobs.background import Background
 from app.start import open_window
 from app.theme import apply_theme
 from benchmarks.data import cmu_takes, unpack_cmu
-from locate_core.cli.projects import add
 from locate_core.labels.span import Span
 from locate_core.locate.card import identity
 from locate_core.motion.library import find_takes
@@ -26,7 +27,7 @@ from locate_core.project import class_edits, clip_edits, span_edits
 from locate_core.project.project import Project
 from locate_core.project.records import Moment
 from locate_core.search.model import search_model
-from locate_core.search.store import entries_after, store_entries
+from locate_core.search.store import entries, serials, store_entries
 
 SIZES = {"usual": (2_000, 1_000, 50), "ten times": (20_000, 10_000, 500)}  # clips, spans, classes
 
@@ -37,17 +38,20 @@ def build(folder, clips, spans, classes):
     unpack_cmu(folder / "takes", "validation")
     joints = np.concatenate([motion.joints for _, motion in cmu_takes("validation")])
     np.savez(folder / "long.npz", joints=joints[: 10 * spans], fps=30.0)
-    add(path, [folder / "long.npz", folder / "takes"])
+    subprocess.run(
+        [sys.executable, "-m", "locate_core", "add", path, folder / "long.npz", folder / "takes"],
+        check=True,
+    )
     with Project(path) as project:
         long, *known = project.clips()
-        entries = list(entries_after(project, search_model(), 0).values())[1:]
+        indexed = list(entries(project, serials(project, search_model())).values())[1:]
         scans = [replace(scan(c.path, c.options)[0], model=c.model) for c in known]
         (folder / "copies").mkdir()
         for number in range(clips - len(known) - 1):
             (folder / "copies" / f"{number:05}.npz").hardlink_to(known[number % len(known)].path)
         ids = clip_edits.add(project, find_takes([folder / "copies"]))
         project.store_scans({clip_id: scans[n % len(known)] for n, clip_id in enumerate(ids)})
-        store_entries(project, {clip_id: entries[n % len(known)] for n, clip_id in enumerate(ids)})
+        store_entries(project, {clip_id: indexed[n % len(known)] for n, clip_id in enumerate(ids)})
         for number in range(classes):
             class_edits.add(project, f"class {number}")
             moments = [
@@ -126,7 +130,10 @@ def main():
             if name == "usual":
                 used = []
                 for _ in range(1000):
-                    timed(window, lambda window=window: window.library.step(1))
+                    window.library.step(1)
+                    while not window.session.media:
+                        QApplication.processEvents()
+                        time.sleep(0.001)
                     used.append(resident_mb())
                 print(
                     f"  memory after 100 clip switches {used[99]:.0f} MB, after 1,000 {used[-1]:.0f} MB"

@@ -6,10 +6,11 @@ from pathlib import Path
 from typing import TypeAlias
 from warnings import warn
 
+from locate_core import files
 from locate_core.cli.options import takes_in
 from locate_core.cli.searching import index_missing
 from locate_core.errors import InputError as InputError
-from locate_core.files import RESOURCES, refuse_inputs
+from locate_core.files import refuse_inputs
 from locate_core.labels import formats
 from locate_core.labels.span import ClipLabels as ClipLabels
 from locate_core.labels.span import LabelSet as LabelSet
@@ -37,7 +38,7 @@ from locate_core.training.starts import load_start, start_card
 
 AnyPath: TypeAlias = str | PathLike[str]
 
-SAMPLE = RESOURCES / "sample_take.npz"
+SAMPLE = files.SAMPLE
 
 
 def load(path: AnyPath, options: ReadOptions | None = None) -> Motion:

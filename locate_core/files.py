@@ -12,6 +12,7 @@ from uuid import uuid4
 from locate_core.errors import InputError, blame
 
 RESOURCES = Path(__file__).resolve().parent.parent / "resources"
+SAMPLE = RESOURCES / "sample_take.npz"
 _SAMPLES, _SAMPLE_BYTES = 128, 2**18
 
 
@@ -105,3 +106,16 @@ def _files_in(folder: Path) -> list[Path]:
         names = sorted(entry.name for entry in entries if entry.is_file())
     litter = ("thumbs.db", "desktop.ini")
     return [folder / name for name in names if name[0] != "." and name.lower() not in litter]
+
+
+def walk(folder: Path) -> Iterator[tuple[Path, list[Path]]]:
+    """Each folder from `folder` down, with its files. Hidden ones are passed over."""
+    visited = set()  # links may lead in a circle
+    for directory, folders, files in os.walk(folder, followlinks=True):
+        if (real := os.path.realpath(directory)) in visited:
+            folders.clear()
+            continue
+        visited.add(real)
+        folders[:] = sorted(name for name in folders if not name.startswith((".", "__MACOSX")))
+        here = Path(directory)
+        yield here, [here / name for name in sorted(files) if not name.startswith(".")]

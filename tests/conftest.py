@@ -6,7 +6,7 @@ from hypothesis import HealthCheck, settings
 
 from benchmarks.data import DATA
 from locate_core.cli.main import main
-from locate_core.files import RESOURCES
+from locate_core.files import SAMPLE
 
 settings.register_profile(
     "seeded",
@@ -28,7 +28,7 @@ def data():
 
 @pytest.fixture(scope="session")
 def sample():
-    return RESOURCES / "sample_take.npz"
+    return SAMPLE
 
 
 @dataclass

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, TypeAlias
 
-from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, Qt, Signal
 
 from app.session import Session
 from app.widgets import clock_text, tooltip
@@ -18,6 +18,8 @@ Index: TypeAlias = QModelIndex | QPersistentModelIndex
 
 
 class ClipList(QAbstractListModel):
+    touched = Signal()  # `dataChanged` would have the view lay every row out again
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._session = session
@@ -59,7 +61,7 @@ class ClipList(QAbstractListModel):
 
     def set_copies(self, groups: list[list[int]]) -> None:
         self.copies = {clip_id: group[clip_id == group[0]] for group in groups for clip_id in group}
-        self._repaint()
+        self.touched.emit()
 
     def _refresh(self, clip_ids: set[int] | None) -> None:
         """Rows stay where they are while one works, even if they would no longer pass the filter."""
@@ -69,24 +71,20 @@ class ClipList(QAbstractListModel):
             return
         self._changed_meanwhile |= clip_ids
         self._reread(clip_ids)
-        self._repaint()
+        self.touched.emit()
 
     def _list(self, clips: list[Clip]) -> None:
         same = [clip.id for clip in clips] == list(self.clips)
         self.clips = {clip.id: clip for clip in clips}
         self._reread(self._changed_meanwhile)
         if same:
-            self._repaint()
+            self.touched.emit()
         else:
             self.arrange(self._text, self._filter, self._order)
 
     def _reread(self, clip_ids: set[int]) -> None:
         found = map(self._session.project.clip, clip_ids & self.clips.keys())
         self.clips |= {clip.id: clip for clip in found if clip}
-
-    def _repaint(self) -> None:
-        if self.ids:
-            self.dataChanged.emit(self.index(0), self.index(len(self.ids) - 1))
 
     def clip(self, row: int) -> Clip:
         return self.clips[self.ids[row]]

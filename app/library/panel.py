@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QInputDialog, QLineEdit, QListView, QWidget
 from app.library.model import ClipList
 from app.library.rows import ClipRow
 from app.session import Session
+from app.studying import Studying
 from app.widgets import TypingGuard, column, combo, having, row, text_label, toolbar
 from locate_core.project import clip_edits
 from locate_core.project.records import Clip, State
@@ -32,7 +33,9 @@ _SETTLE_MS = 600
 
 
 class Library(QWidget):
-    def __init__(self, session: Session, actions: Mapping[str, QAction]) -> None:
+    def __init__(
+        self, session: Session, studying: Studying, actions: Mapping[str, QAction]
+    ) -> None:
         super().__init__()
         self._session = session
         self.clips = clips = ClipList(session)
@@ -45,6 +48,8 @@ class Library(QWidget):
         for signal in (self.filter.textChanged, self.which.activated, self.order.activated):
             signal.connect(self.arrange)
         self.list = having(QListView(), uniformItemSizes=True, focusPolicy=Qt.FocusPolicy.NoFocus)
+        self.list.setLayoutMode(QListView.LayoutMode.Batched)
+        self.list.setBatchSize(2000)
         self.list.setModel(clips)
         self.list.setItemDelegate(ClipRow(clips, self))
         self.list.setSelectionMode(QListView.SelectionMode.ExtendedSelection)
@@ -61,10 +66,12 @@ class Library(QWidget):
         self._settle = QTimer(self, singleShot=True, interval=_SETTLE_MS)
         self._settle.timeout.connect(lambda: session.consult(Queue.of, self._plan))
         session.clip_changed.connect(self._highlight)
-        session.library_changed.connect(lambda: self._settle.isActive() or self._settle.start())
+        for signal in (session.clip_changed, clips.modelReset, studying.indexed):
+            signal.connect(lambda: self._settle.isActive() or self._settle.start())
         clips.modelReset.connect(self._highlight)
         clips.modelReset.connect(self._show_count)
-        clips.dataChanged.connect(self._show_count)
+        clips.touched.connect(self._show_count)
+        clips.touched.connect(self.list.viewport().update)
         self._show_count()
 
     def shut(self) -> None:
@@ -142,7 +149,8 @@ class Library(QWidget):
 
     def _best_of(self, waiting: list[Clip]) -> Clip | None:
         if self.order.currentText() in ("As added", "Most to teach"):
-            return max(waiting, key=lambda clip: self.clips.queue.value(clip.id), default=None)
+            value = self.clips.queue.value
+            return max(waiting, key=lambda clip: value(clip.id), default=None)
         return next(iter(waiting), None)
 
     def _plan(self, queue: Queue) -> None:

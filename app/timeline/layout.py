@@ -20,7 +20,9 @@ def stack(items: Sequence[Item]) -> list[int]:
     ends: list[float] = []
     rows = []
     for item in items:
-        row = next((n for n, end_s in enumerate(ends) if end_s <= item.start_s + 1e-9), len(ends))
+        row, start_s = 0, item.start_s + 1e-9
+        while row < len(ends) and ends[row] > start_s:
+            row += 1
         ends[row : row + 1] = [item.end_s]
         rows.append(row)
     return rows

@@ -1,12 +1,12 @@
 """Finding the takes among files and folders, and naming them."""
 
-import os
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from pathlib import Path
 
+from locate_core.files import walk
 from locate_core.motion.formats import may_be_motion
 from locate_core.video import is_video
 
@@ -55,19 +55,6 @@ def free_key(take: TakeFile, taken: set[str], *, shared: bool = False) -> str:
     parts = [_legible(part) for part in take.path.absolute().parts]
     endings = ("/".join(parts[-count:]) for count in range(take.key.count("/") + 1, len(parts) + 1))
     return next((key for key in endings if key not in taken), take.path.resolve().as_uri())
-
-
-def walk(folder: Path) -> Iterator[tuple[Path, list[Path]]]:
-    """Each folder from `folder` down, with its files. Hidden ones are passed over."""
-    visited = set()  # links may lead in a circle
-    for directory, folders, files in os.walk(folder, followlinks=True):
-        if (real := os.path.realpath(directory)) in visited:
-            folders.clear()
-            continue
-        visited.add(real)
-        folders[:] = sorted(name for name in folders if not name.startswith((".", "__MACOSX")))
-        here = Path(directory)
-        yield here, [here / name for name in sorted(files) if not name.startswith(".")]
 
 
 def _takes_below(folder: Path, videos: bool) -> Iterator[Path]:

@@ -44,3 +44,10 @@ class Edit:
     def clip_ids(self) -> set[int]:
         ids = {c.row.get("id" if c.table in _BY_CLIP_ID else "clip_id") for c in self.changes}
         return {clip_id for clip_id in ids if clip_id is not None}
+
+    def stretch_s(self) -> tuple[float, float] | None:
+        """The time that it reaches over, if it changed only labels and verdicts."""
+        if not self.tables() or not self.tables() <= {"labels", "verdicts"}:
+            return None
+        rows = [row for _, *pair in self.changes for row in pair if row and "start_s" in row]
+        return min(row["start_s"] for row in rows), max(row["end_s"] for row in rows)

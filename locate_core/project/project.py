@@ -1,6 +1,7 @@
 """Opening a project and reading it. The `*_edits` modules change it."""
 
 import getpass
+import math
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -38,6 +39,8 @@ from locate_core.project.records import (
 
 SUFFIX = ".locate"
 WEAKEST_PROPOSAL = 0.05  # weaker ones are not stored
+ALWAYS = (0.0, math.inf)
+_DURING = "clip_id = ?1 AND end_s > ?2 AND start_s < ?3"
 _CLIPS = f"""SELECT id, key, path, relative, source_fps, up, person, kind,
         coalesce(status, iif({findings.WORKED_ON}, 'in review', 'new')), note,
         (SELECT count(*) FROM labels WHERE clip_id = clips.id), originals.content != scans.content,
@@ -155,26 +158,27 @@ class Project:
         """The class that each name stands for, after renames and merges. None if it was removed."""
         return class_ids(self.database)
 
-    def labels(self, clip_id: int) -> list[Label]:
-        sql = """SELECT id, clip_id, class_id, start_s, end_s, origin_model, origin_score, author,
-            track_id FROM labels WHERE clip_id = ? ORDER BY start_s, end_s, id"""
-        return [Label(*row) for row in self.database.query(sql, clip_id)]
+    def labels(self, clip_id: int, during_s: tuple[float, float] = ALWAYS) -> list[Label]:
+        sql = f"""SELECT id, clip_id, class_id, start_s, end_s, origin_model, origin_score, author,
+            track_id FROM labels WHERE {_DURING} ORDER BY start_s, end_s, id"""
+        return [Label(*row) for row in self.database.query(sql, clip_id, *during_s)]
 
-    def proposals(self, clip_id: int) -> list[Proposal]:
+    def proposals(self, clip_id: int, during_s: tuple[float, float] = ALWAYS) -> list[Proposal]:
         """Those still open. One that repeats a label, or a proposal already ruled on, is not."""
-        settled = defaultdict(list)
-        sql = """SELECT class_id, start_s, end_s FROM labels WHERE clip_id = ?
-            UNION SELECT class_id, start_s, end_s FROM verdicts WHERE clip_id = ? ORDER BY start_s"""
-        for class_id, start_s, end_s in self.database.query(sql, clip_id, clip_id):
-            settled[class_id].append((start_s, end_s))
-        ids = self.class_ids()
         sql = f"""SELECT proposals.id, CAST(name AS TEXT), start_s, end_s, model, score
             FROM proposals JOIN scans ON scans.id = clip_id
-            WHERE clip_id = ? AND name NOT NULL AND {schema.TABLES["proposals"].rule}
+            WHERE {_DURING} AND name NOT NULL AND {schema.TABLES["proposals"].rule}
             ORDER BY start_s, end_s, proposals.id"""
+        rows = self.database.query(sql, clip_id, *during_s)
+        reach_s = (rows[0][2], max(row[3] for row in rows)) if rows else (0, 0)
+        settled, ids = defaultdict(list), self.class_ids()
+        sql = f"""SELECT class_id, start_s, end_s FROM labels WHERE {_DURING}
+            UNION SELECT class_id, start_s, end_s FROM verdicts WHERE {_DURING} ORDER BY start_s"""
+        for class_id, start_s, end_s in self.database.query(sql, clip_id, *reach_s):
+            settled[class_id].append((start_s, end_s))
         return [
             Proposal(row_id, clip_id, class_id, start_s, end_s, model, score)
-            for row_id, name, start_s, end_s, model, score in self.database.query(sql, clip_id)
+            for row_id, name, start_s, end_s, model, score in rows
             if (class_id := ids.get(name.casefold()))
             and not _repeats(start_s, end_s, settled[class_id])
         ]

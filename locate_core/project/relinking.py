@@ -7,8 +7,7 @@ from itertools import takewhile
 from pathlib import Path
 
 from locate_core.errors import InputError
-from locate_core.files import extent, fingerprint
-from locate_core.motion.library import walk
+from locate_core.files import extent, fingerprint, walk
 from locate_core.project.project import Project
 from locate_core.project.records import Clip
 

@@ -6,6 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from locate_core.files import walk
+
 MOVIE_SUFFIXES = (".mp4", ".m4v", ".mov", ".avi", ".mkv", ".webm")
 _NUMBERED = re.compile(r"(?!\.)(.*?)(\d+)(\D*\.(?:png|jpe?g|bmp|tiff?|webp))")
 
@@ -30,18 +32,10 @@ def find_videos(paths: Iterable[Path]) -> list[Path]:
     """Each video once. A file that is named is taken at its word."""
     found: dict[Path, Path] = {}
     for given in paths:
-        for path in _walk(given) if given.is_dir() else [given]:
+        for path in _videos_below(given) if given.is_dir() else [given]:
             found.setdefault(path.resolve(), path)
     return list(found.values())
 
 
-def _walk(top: Path) -> Iterator[Path]:
-    visited = set()  # links may lead in a circle
-    for directory, folders, files in os.walk(top, followlinks=True):
-        if (real := os.path.realpath(directory)) in visited:
-            folders.clear()
-            continue
-        visited.add(real)
-        folders[:] = sorted(name for name in folders if not name.startswith((".", "__MACOSX")))
-        inside = (Path(directory, name) for name in sorted(files) if not name.startswith("."))
-        yield from filter(is_video, [Path(directory), *inside])
+def _videos_below(top: Path) -> Iterator[Path]:
+    return (path for here, files in walk(top) for path in (here, *files) if is_video(path))

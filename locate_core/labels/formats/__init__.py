@@ -5,12 +5,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from locate_core.errors import InputError, blame
-from locate_core.files import write_text
+from locate_core.files import walk, write_text
 from locate_core.labels.formats import activitynet, babel, elan, locate, pkummd, table
 from locate_core.labels.formats.documents import load_json
 from locate_core.labels.span import ClipLabels, LabelSet
 from locate_core.motion.formats import may_be_motion
-from locate_core.motion.library import walk
 
 SUFFIXES = (".json", ".csv", ".tsv", ".txt", elan.SUFFIX)
 
