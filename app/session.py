@@ -11,6 +11,7 @@ from shiboken6 import isValid
 from app.actors import Actors
 from app.history import History
 from app.jobs.background import Background
+from app.jobs.chores import Chores, Progress
 from app.jobs.job import Job, Step
 from app.jobs.loading import Loading
 from app.jobs.takes import Loaded, Take, on_licensed_body
@@ -52,7 +53,7 @@ class Session(QObject):
         self.weights_folder: Path | None = None  # the video networks', in place of Hugging Face
         self.playback, self.spans, self.actors = Playback(self), Spans(self), Actors(self)
         self.history, self.models, self.loading = History(self), Models(self), Loading(self)
-        self.errands = Job(self)  # exports and the like
+        self.errands, self.chores = Job(self), Chores(self)
         self._reader = Background(self)
         self._then: Callable[[], object] | None = None
         self.history.replayed.connect(self._replayed)
@@ -70,7 +71,7 @@ class Session(QObject):
         return self.media if isinstance(self.media, Video) else None
 
     def close(self) -> None:
-        for job in (self.loading, self._reader, self.errands):
+        for job in (self.loading, self._reader, self.errands, self.chores):
             job.close()
         self.project.close()
 
@@ -92,14 +93,36 @@ class Session(QObject):
         owner: QObject | None = None,
     ) -> None:
         """Do slow `work` on a thread, with its own connection. `done` is skipped if `owner` has gone."""
+        opened = self._on_own_connection(lambda project, _: work(project))
+        self._reader.run(
+            partial(opened, iter), partial(self._deliver, done, owner), self.failed.emit
+        )
+
+    def do_chore(
+        self,
+        title: str,
+        work: Callable[[Project, Progress], _Result],
+        done: Callable[[_Result], object],
+    ) -> None:
+        """As `consult`, for work that the user asked for and may want to stop."""
+        self.chores.run(
+            title,
+            self._on_own_connection(work),
+            partial(self._deliver, done, None),
+            self.failed.emit,
+        )
+
+    def _on_own_connection(
+        self, work: Callable[[Project, Progress], _Result]
+    ) -> Callable[[Progress], _Result]:
         path, author = self.project.path, self.project.author
 
-        def opened() -> _Result:
+        def opened(progress: Progress) -> _Result:
             with Project(path) as project:
                 project.author = author
-                return work(project)
+                return work(project, progress)
 
-        self._reader.run(opened, partial(self._deliver, done, owner), self.failed.emit)
+        return opened
 
     def run_errand(
         self,
@@ -123,6 +146,7 @@ class Session(QObject):
     def switch_project(self, project: Project) -> None:
         self._reader.forget()
         self.errands.cancel()
+        self.chores.forget()
         self.history.clear()
         self.open_clip(None)
         self.project.close()

@@ -13,6 +13,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from app.jobs.chores import Chores
 from app.jobs.job import Job
 from app.session import Session
 from app.theme import icon
@@ -24,7 +25,7 @@ _NOTICE_MS = 10_000
 class Gauge(QWidget):
     """Shows a job while it runs, with a button that stops it."""
 
-    def __init__(self, job: Job, stop: Callable[[], object]) -> None:
+    def __init__(self, job: Job | Chores, stop: Callable[[], object]) -> None:
         super().__init__()
         self._job = job
         self.title, self.bar = text_label(style="hint", wrap=False), QProgressBar(textVisible=False)

@@ -65,6 +65,7 @@ class Window(QMainWindow):
             Gauge(self.studying.queue.job, self.studying.queue.cancel),
             Gauge(self.detecting.job, self.detecting.stop),
             Gauge(session.errands, session.errands.cancel),
+            Gauge(session.chores, session.chores.cancel),
         ]
         self.status = Status(session, gauges, commands)
         self._lay_out()
@@ -125,7 +126,7 @@ class Window(QMainWindow):
         self.timeline.view.setFocus()
 
     def _docks(self, area: Qt.DockWidgetArea, **panels: QWidget) -> QDockWidget:
-        """As tabs. A dock is dragged by its tab, so it needs no title bar."""
+        """As tabs, which name them, so they need no title bars."""
         docks = []
         for title, panel in panels.items():
             docks.append(dock := QDockWidget(title, self))

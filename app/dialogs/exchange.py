@@ -9,6 +9,7 @@ from app.dialogs.agreement import AgreementDialog
 from app.dialogs.asking import Asking, Mode
 from app.dialogs.importing import ImportDialog
 from app.dialogs.messages import show_message
+from app.jobs.chores import Progress
 from app.session import Session
 from locate_core.errors import InputError
 from locate_core.project.backups import back_up
@@ -38,23 +39,22 @@ class Exchange:
             self.preview(path)
 
     def preview(self, path: Path, clip_id: int | None = None) -> None:
-        def look(project: Project) -> Preview:
+        def look(project: Project, progress: Progress) -> Preview:
             from locate_core.project.importing import preview
 
-            return preview(project, path, clip_id=clip_id)
+            return preview(project, path, clip_id=clip_id, progress=progress)
 
         def show(found: Preview) -> None:
             dialog = ImportDialog(self._ask.parent, found)
             dialog.accepted.connect(lambda: self._apply(found, dialog.done_too.isChecked()))
             dialog.open()
 
-        self._session.noticed.emit(f"Reading {path.name}…")
-        self._session.consult(look, show)
+        self._session.do_chore(f"Reading {path.name}", look, show)
 
     def _apply(self, preview: Preview, done: bool) -> None:
         session = self._session
 
-        def apply(project: Project) -> Edit:
+        def apply(project: Project, _: Progress) -> Edit:
             from locate_core.project import importing
 
             back_up(project.path)
@@ -66,7 +66,7 @@ class Exchange:
             if preview.path.suffix.lower() == SUFFIX and len(session.project.authors()) > 1:
                 AgreementDialog(self._ask.parent, session).show()
 
-        session.consult(apply, applied)
+        session.do_chore("Importing", apply, applied)
 
     def ask_export(self) -> None:
         from locate_core.project.exporting import EXPORTS
@@ -102,4 +102,8 @@ class Exchange:
                     good=True,
                 )
 
-        self._session.consult(lambda project: export(project, path, format_name), written)
+        self._session.do_chore(
+            "Exporting",
+            lambda project, progress: export(project, path, format_name, progress=progress),
+            written,
+        )

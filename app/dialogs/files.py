@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QFileDialog, QInputDialog
 from app.dialogs.asking import Asking, Mode
 from app.dialogs.picker import Choice, pick
 from app.dialogs.recovery import open_project
+from app.jobs.chores import Progress
 from app.session import Session
 from locate_core.errors import InputError
 from locate_core.motion.formats import READERS
@@ -75,11 +76,11 @@ class Files:
             session.edit(clip_edits.relink, moves)
             session.noticed.emit(f"Found {len(moves):,} of {counted(missing, 'missing file')}")
 
-        session.noticed.emit("Looking…")
-        session.consult(
-            lambda project: (relinking.search(project, folder), len(relinking.missing(project))),
-            found,
-        )
+        def look(project: Project, progress: Progress) -> tuple[dict[int, Path], int]:
+            moves = relinking.search(project, folder, lambda here: list(progress([here])))
+            return moves, len(relinking.missing(project))
+
+        session.do_chore("Looking for the files", look, found)
 
     def restore_backup(self) -> None:
         session = self._session

@@ -11,6 +11,7 @@ import torch
 from torch import Tensor
 
 from locate_core.compute import choose_device, mixed_precision
+from locate_core.errors import InputError
 from locate_core.labels.span import Span
 from locate_core.locate.batching import Batcher
 from locate_core.locate.card import DEFAULT_MODEL, Card, Part, identity
@@ -83,6 +84,9 @@ class Proposer:
         def motions() -> Iterator[Motion]:
             for file in files:
                 result, motion = scan(*file)
+                if not (motion or result.error):
+                    cause = "is a video, and LocATe reads motion; use the actors command"
+                    result = Scan(result.stamp, error=InputError(cause, file[0]))
                 scans.append(result)
                 if motion:
                     yield motion

@@ -10,6 +10,7 @@ import pytest
 from locate_core.locate.card import read_card
 from locate_core.project.project import Project
 from tests.synthetic import acted, save_library
+from tests.video.clips import write_clip
 
 
 @pytest.fixture
@@ -103,3 +104,11 @@ def test_help_and_info_load_neither_torch_nor_qt(arguments):
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "typer" in loaded
     assert not loaded & {"torch", "PySide6"}
+
+
+def test_predict_says_what_to_do_with_a_video(cli, sample, tmp_path):
+    outcome = cli(
+        "predict", write_clip(tmp_path / "clip.mp4", 3), sample, "--out", tmp_path / "out.json"
+    )
+    assert (outcome.code, "clip.mp4: is a video" in outcome.err) == (1, True)
+    assert list(results(tmp_path / "out.json")) == ["sample_take"]
