@@ -128,7 +128,7 @@ def measure(folder, scale):
     timed("move a box", track_edits.replace, project, VIDEO, [actor], moved)
 
     timed("dashboard", figures.dashboard, project)
-    timed("expected spans", figures.expected_spans, project)
+    timed("teaching values", figures.teaching_values, project)
     timed("back up", backups.back_up, project.path)
     written = [
         timed(

@@ -20,7 +20,6 @@ from locate_core.locate.proposer import Proposer
 from locate_core.metrics.detection import HALF, evaluate
 from locate_core.project.project import WEAKEST_PROPOSAL
 from locate_core.training.course import Course
-from locate_core.training.queue import teaching_value
 from locate_core.training.recipe import recipe_for
 from locate_core.training.runs import Run
 from locate_core.training.teaching import train
@@ -33,10 +32,12 @@ def by_rare_classes(spans, labelled):
     expected = defaultdict(float)
     for span in spans:
         expected[span.label] += span.score
-    return teaching_value(expected, labelled)
+    news = sum(min(count, 2) / (1 + labelled[name]) for name, count in expected.items())
+    return news / (1 + sum(expected.values()))
 
 
 def by_uncertainty(spans, labelled):
+    """The window's order: see `teaching_values`."""
     return sum(s.score * (1 - s.score) for s in spans) / (1 + sum(s.score for s in spans))
 
 

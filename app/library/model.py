@@ -12,7 +12,6 @@ from locate_core.motion.library import Kind
 from locate_core.project.project import Project
 from locate_core.project.records import Clip, State
 from locate_core.text import counted
-from locate_core.training.queue import Queue
 
 Index: TypeAlias = QModelIndex | QPersistentModelIndex
 
@@ -26,7 +25,7 @@ class ClipList(QAbstractListModel):
         self.clips: dict[int, Clip] = {}
         self.ids: list[int] = []  # of the rows, in order
         self.copies: dict[int, int] = {}  # for each take that has a copy, one of them
-        self.queue = Queue()
+        self.worth: dict[int, float] = {}  # how much each would teach the model
         self.filters: dict[str, Callable[[Clip], object]] = {
             "All": lambda clip: True,
             "To do": lambda clip: not clip.done,
@@ -40,7 +39,7 @@ class ClipList(QAbstractListModel):
             "By name": lambda clip: clip.key.casefold(),
             "By length": lambda clip: clip.duration_s or 0,
             "By state": lambda clip: list(State).index(clip.state),
-            "Most to teach": lambda clip: (clip.done, -self.queue.value(clip.id)),
+            "Most to teach": lambda clip: (clip.done, -self.worth.get(clip.id, 0)),
         }
         self._text, self._filter, self._order = "", "All", "As added"
         self._changed_meanwhile: set[int] = set()

@@ -13,9 +13,9 @@ from app.session import Session
 from app.studying import Studying
 from app.widgets import TypingGuard, column, combo, having, row, text_label, toolbar
 from locate_core.project import clip_edits
+from locate_core.project.figures import teaching_values
 from locate_core.project.records import Clip, State
 from locate_core.text import counted
-from locate_core.training.queue import Queue
 
 _MENU = (
     "done",
@@ -64,7 +64,7 @@ class Library(QWidget):
 
         self._following: Clip | None = None
         self._settle = QTimer(self, singleShot=True, interval=_SETTLE_MS)
-        self._settle.timeout.connect(lambda: session.consult(Queue.of, self._plan))
+        self._settle.timeout.connect(lambda: session.consult(teaching_values, self._plan))
         session.clip_changed.connect(self._highlight)
         for signal in (session.clip_changed, clips.modelReset, studying.indexed):
             signal.connect(lambda: self._settle.isActive() or self._settle.start())
@@ -149,13 +149,12 @@ class Library(QWidget):
 
     def _best_of(self, waiting: list[Clip]) -> Clip | None:
         if self.order.currentText() in ("As added", "Most to teach"):
-            value = self.clips.queue.value
-            return max(waiting, key=lambda clip: value(clip.id), default=None)
+            return max(waiting, key=lambda clip: self.clips.worth.get(clip.id, 0), default=None)
         return next(iter(waiting), None)
 
-    def _plan(self, queue: Queue) -> None:
+    def _plan(self, worth: dict[int, float]) -> None:
         """Choose the clip that Ctrl+Enter will open, and have it loaded by then."""
-        self.clips.queue = queue
+        self.clips.worth = worth
         self._following = self._best_of(self._waiting())
         if self._following:
             self._session.loading.prepare(self._following)

@@ -57,5 +57,6 @@ class LossConfig(Settings):
 
 class DecodingConfig(Settings):
     nms: bool = True
+    softness: float = Field(0.2, gt=0)  # each better span cuts a score by exp(-IoU² / this)
     first_stage: bool = True  # its guesses join the decoder's
     step_share: float = Field(0.25, ge=0, le=1)  # of a score, from the steps inside the span

@@ -9,7 +9,6 @@ from locate_core.locate.model import Output
 from locate_core.locate.spans import iou
 
 _SHORTEST_STEPS = 0.75
-_SOFTNESS = 0.4  # a span's score falls by exp(-IoU² / this) for each better one that it overlaps
 _SAME_SPAN_IOU = 0.4
 
 
@@ -36,7 +35,7 @@ def decode(
 
     scores, best = scores.mT.topk(min(spans.shape[1], max(32, output.memory.sizes[0] // 2)))
     spans = spans.gather(1, best.flatten(1)[..., None].expand(-1, -1, 2)).view(*best.shape, 2)
-    return _suppress(scores, spans, floor) if config.nms else (scores, spans)
+    return _suppress(scores, spans, config.softness, floor) if config.nms else (scores, spans)
 
 
 def _mean_inside(chances: Tensor, spans: Tensor) -> Tensor:
@@ -50,7 +49,9 @@ def _mean_inside(chances: Tensor, spans: Tensor) -> Tensor:
     return (after - before).clamp(min=0) / (stop - first)
 
 
-def _suppress(scores: Tensor, spans: Tensor, floor: float) -> tuple[Tensor, Tensor]:
+def _suppress(
+    scores: Tensor, spans: Tensor, softness: float, floor: float
+) -> tuple[Tensor, Tensor]:
     """Soft NMS in every class of every window at once. The guesses that a span beats set its ends."""
     live = scores[..., 0] >= floor  # Most classes are absent from most windows.
     kept_scores, kept_spans = [], []
@@ -64,7 +65,7 @@ def _suppress(scores: Tensor, spans: Tensor, floor: float) -> tuple[Tensor, Tens
         weights = (votes * overlap * same)[..., None]
         kept_scores.append(top)
         kept_spans.append((spans * weights).sum(1) / weights.sum(1).clamp(min=1e-30))
-        scores = scores * (-overlap.square() / _SOFTNESS).exp() * ~same
+        scores = scores * (-overlap.square() / softness).exp() * ~same
         if not (scores >= floor).any():
             break
     all_scores = scores.new_zeros(*live.shape, len(kept_scores))

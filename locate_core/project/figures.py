@@ -1,6 +1,6 @@
 """How the labelling is going, for the dashboard and the review queue."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from dataclasses import dataclass
 
 from locate_core.project.findings import WORKED_ON
@@ -53,13 +53,11 @@ def dashboard(project: Project) -> Dashboard:
     )
 
 
-def expected_spans(project: Project) -> dict[int, dict[int, float]]:
-    """By clip id and class id, how many true spans the model expects: the sum of its scores."""
-    class_ids = project.class_ids()
-    sql = """SELECT clips.id, e.key, e.value FROM clips JOIN scans USING (id), json_each(expected) AS e
-        WHERE e.type IN ('real', 'integer') AND typeof(e.key) = 'text'"""
-    expected: dict[int, dict[int, float]] = defaultdict(dict)
-    for clip_id, name, total in project.database.query(sql):
-        if class_id := class_ids.get(name.casefold()):
-            expected[clip_id][class_id] = expected[clip_id].get(class_id, 0) + total
-    return dict(expected)
+def teaching_values(project: Project) -> dict[int, float]:
+    """By clip id: how unsure the model is, for each span that there will be to check.
+
+    Reviewing the highest first teaches it a little more for each label than other orders do.
+    """
+    sql = """SELECT clip_id, total(score * (1 - score)) / (1 + total(score)) FROM proposals
+        WHERE score BETWEEN 0 AND 1 GROUP BY clip_id"""
+    return dict(map(tuple, project.database.query(sql)))

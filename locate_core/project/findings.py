@@ -1,13 +1,10 @@
 """Keeping what readers and models found. It is nobody's edit, so it is not undone."""
 
-import json
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 
 from locate_core.labels.clock import Clock
-from locate_core.labels.span import Span
 from locate_core.motion.scan import Scan
 from locate_core.project.database import DamagedError, Database
 from locate_core.project.names import class_ids, new_classes
@@ -69,20 +66,12 @@ def _replace_proposals(database: Database, clip_id: int, scan: Scan) -> None:
         "INSERT INTO proposals VALUES (NULL, ?, ?, ?, ?, ?)",
         [(clip_id, s.label, s.start_s, s.end_s, s.score) for s in scan.spans],
     )
-    summarise(database, clip_id, scan.model, scan.spans)
+    credit(database, clip_id, scan.model)
 
 
-def summarise(database: Database, clip_id: int, model: str | None, spans: Sequence[Span]) -> None:
-    """Keep whose proposals a clip has, and what the review queue sorts by."""
-    expected: dict[str, float] = defaultdict(float)
-    for span in spans:
-        expected[span.label] += span.score
-    database.query(
-        "UPDATE scans SET (model, expected) = (?, ?) WHERE id = ?",
-        model,
-        json.dumps({name: round(total, 3) for name, total in expected.items()}),
-        clip_id,
-    )
+def credit(database: Database, clip_id: int, model: str | None) -> None:
+    """Keep whose proposals a clip has."""
+    database.query("UPDATE scans SET model = ? WHERE id = ?", model, clip_id)
 
 
 def _put(database: Database, clip_id: int, **values: object) -> None:

@@ -83,8 +83,7 @@ FINDINGS = {
         """stamp TEXT NOT NULL, error TEXT, fault TEXT, content TEXT, rig TEXT,
         frames INTEGER, fps REAL, duration_s REAL, width INTEGER, height INTEGER,
         borrows_rate INTEGER NOT NULL DEFAULT 0,
-        people INTEGER NOT NULL DEFAULT 1, doubts TEXT NOT NULL DEFAULT '', model TEXT,
-        expected TEXT NOT NULL DEFAULT '{}', edges BLOB""",
+        people INTEGER NOT NULL DEFAULT 1, doubts TEXT NOT NULL DEFAULT '', model TEXT, edges BLOB""",
         """fault IN ('missing', 'needs rate', 'needs mapping', 'unreadable')
         AND frames BETWEEN 1 AND 1e8 AND fps BETWEEN 1e-6 AND 1e9
         AND (width IS NULL) = (height IS NULL) AND min(width, height, people) > 0

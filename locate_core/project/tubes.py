@@ -54,7 +54,7 @@ def store(
         if database.row("clips", clip_id) and not scan.error:
             database.query("DELETE FROM tubes WHERE clip_id = ?", clip_id)
             database.insert_many("INSERT INTO tubes VALUES (NULL, ?, ?, ?, ?)", rows)
-            findings.summarise(database, clip_id, model, [])
+            findings.credit(database, clip_id, model)
 
 
 def actors(database: Database, clip_id: int) -> list[Actor]:

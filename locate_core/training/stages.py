@@ -22,6 +22,7 @@ from locate_core.training.trainer import Budget, Trainer
 
 _CHECKPOINT_S = 15
 _NOTE_S = 0.5
+_LESSON_SOFTNESS = 0.4  # a teacher passes on more of its second thoughts than a user is shown
 _SCORINGS = 10  # in a whole run
 
 
@@ -70,7 +71,9 @@ class Stages:
                 saved_s = time.monotonic()
         self.steps, self.seconds = self.steps + trainer.steps, self.seconds + trainer.seconds
         self.stopped = trainer.stopped
-        return self._calibrated(self._best[1] if self.stopped and self._best else trainer.averaged)
+        network = self._best[1] if self.stopped and self._best else trainer.averaged
+        teaching = number < schedule.teachers and not self.stopped
+        return self._calibrated(self._proposer(network, _LESSON_SOFTNESS if teaching else None))
 
     def _network(self, batches: Batches) -> LocATe:
         if self.course.start:
@@ -94,17 +97,17 @@ class Stages:
             self._best = (score, deepcopy(network))
         return score
 
-    def _calibrated(self, network: LocATe) -> Proposer:
-        raw = self._proposer(network)
+    def _calibrated(self, raw: Proposer) -> Proposer:
         calibration, threshold = calibrate(
             detection.rank(self.course.truth(), self.course.guesses(raw))
         )
         part = raw.card.parts[0].model_copy(update={"calibration": calibration})
-        return Proposer([network], Card(name="", parts=[part], threshold=threshold), raw.device)
+        return Proposer(raw.networks, Card(name="", parts=[part], threshold=threshold), raw.device)
 
-    def _proposer(self, network: LocATe) -> Proposer:
+    def _proposer(self, network: LocATe, softness: float | None = None) -> Proposer:
         course = self.course
-        part = Part(
-            classes=list(course.data.classes), model=network.config, decoding=course.recipe.decoding
+        decoding = course.recipe.decoding.model_copy(
+            update={"softness": softness} if softness else {}
         )
+        part = Part(classes=list(course.data.classes), model=network.config, decoding=decoding)
         return Proposer([network], Card(name="", parts=[part]), course.device)

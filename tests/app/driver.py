@@ -14,6 +14,14 @@ LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 PATIENCE_MS = int(os.environ.get("PATIENCE_MS", 120_000))
 
 
+def when_modal(answer):
+    """Call it with the next dialog that blocks."""
+    if dialog := QApplication.activeModalWidget():
+        answer(dialog)
+    else:
+        QTimer.singleShot(10, lambda: when_modal(answer))
+
+
 class Studio:
     def __init__(self, qtbot, home, paths):
         self.qtbot, self.closed = qtbot, False
@@ -107,15 +115,14 @@ class Studio:
     def choose_file(self, path, kind=None):
         """Answer the file dialog that is about to open."""
 
-        def answer():
-            dialog = QApplication.activeModalWidget()
+        def answer(dialog):
             assert isinstance(dialog, QFileDialog)
             if kind:
                 dialog.selectNameFilter(next(name for name in dialog.nameFilters() if kind in name))
             dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
             dialog.accept()
 
-        QTimer.singleShot(0, answer)
+        when_modal(answer)
 
     def dialog(self, kind):
         def shown():

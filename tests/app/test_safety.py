@@ -3,14 +3,13 @@ import sys
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QApplication
 
 from app.crashes import LOG_NAME, report_crashes
 from app.dialogs.agreement import AgreementDialog
 from app.dialogs.importing import ImportDialog
 from locate_core.project import backups, span_edits
 from locate_core.project.project import Project
+from tests.app.driver import when_modal
 from tests.synthetic import acted, save_take
 
 
@@ -115,7 +114,7 @@ def test_a_damaged_project_opens_from_its_backup(studio, path):
         span_edits.add(project, 1, "walk", 1, 2)
     backups.back_up(path)
     path.write_bytes(b"\0" * 5000)
-    QTimer.singleShot(0, lambda: QApplication.activeModalWidget().buttons()[0].click())
+    when_modal(lambda box: box.buttons()[0].click())
     assert studio(path).loaded().on_disk() == [("walk", 1, 2)]
 
 
@@ -161,11 +160,10 @@ def test_a_file_with_no_rate_asks_for_one(studio, tmp_path):
     user = studio(tmp_path / "bare.npz")
     user.wait(lambda: user.session.fault)
 
-    def answer():
-        dialog = QApplication.activeModalWidget()
+    def answer(dialog):
         dialog.setDoubleValue(60)
         dialog.accept()
 
-    QTimer.singleShot(0, answer)
+    when_modal(answer)
     user.click(user.window.viewer.remedy)
     assert user.loaded().playback.duration_s == 6

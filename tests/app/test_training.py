@@ -168,7 +168,7 @@ def test_the_queue_opens_the_next_clip_already_loaded(studio, path):
     library = user.window.library
     user.wait(lambda: library._following and user.session.loading.is_ready(library._following))
     waiting = [clip for clip in library.clips.clips.values() if clip.key in ("take01", "take02")]
-    best = max(waiting, key=lambda clip: library.clips.queue.value(clip.id))
+    best = max(waiting, key=lambda clip: library.clips.worth.get(clip.id, 0))
     user.press(*";;;;", "Shift+Return", "Ctrl+Return")
     assert user.session.take and user.session.clip.id == best.id
 

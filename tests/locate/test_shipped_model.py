@@ -102,4 +102,4 @@ def test_its_score_on_the_validation_takes(proposer, data):
         {key: clip.spans for key, clip in clips.items()}, found, proposer.card.threshold
     )
     assert result.map_by_threshold[HALF] >= 24
-    assert result.f1 >= 0.48
+    assert result.f1 >= 0.49

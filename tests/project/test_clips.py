@@ -70,8 +70,8 @@ def test_states_follow_the_work_and_the_marks(project):
 
 def test_the_queue_s_figures_come_with_each_scan(project):
     propose(project, 1, [Span("walk", 0, 1, 0.5), Span("walk", 2, 3, 0.9), Span("Roll", 0, 1, 0.1)])
-    clip, ids = project.clip(1), project.class_ids()
-    assert figures.expected_spans(project) == {1: {ids["walk"]: 1.4, ids["roll"]: 0.1}}
+    clip = project.clip(1)
+    assert figures.teaching_values(project) == {1: pytest.approx((0.25 + 0.09 + 0.09) / 2.5)}
     assert not clip.needs_proposals("m1")
     assert clip.needs_proposals("m2")
 

@@ -302,7 +302,7 @@ def test_a_project_with_bytes_changed_at_random_opens_or_gives_an_error(project,
                 for clip in damaged.clips():
                     for read in (damaged.labels, damaged.proposals, damaged.tubes, damaged.clock):
                         read(clip.id)
-                for read in (Project.label_set, figures.dashboard, figures.expected_spans):
+                for read in (Project.label_set, figures.dashboard, figures.teaching_values):
                     read(damaged)
         except InputError:
             refused += 1
