@@ -5,8 +5,9 @@ from pathlib import Path
 from PySide6.QtWidgets import QWidget
 
 from app.dialogs.messages import question
+from locate_core.errors import InputError
 from locate_core.project import backups
-from locate_core.project.database import DamagedError
+from locate_core.project.database import NOT_A_PROJECT, DamagedError
 from locate_core.project.project import Project
 
 
@@ -14,9 +15,10 @@ def open_project(parent: QWidget | None, path: Path) -> Project:
     """It is created if need be."""
     try:
         return Project(path, create=True)
-    except DamagedError as error:
+    except InputError as error:
         newest = next(iter(backups.listed(path)), None)
-        if not newest:
+        # A file with backups was once a project, even if no trace of that is left.
+        if not (newest and (isinstance(error, DamagedError) or error.cause == NOT_A_PROJECT)):
             raise
         text = (
             f"{error}\n\nOpen its backup of {newest.made:%d %b %Y, %H:%M}? "

@@ -1,7 +1,5 @@
 """Working the real window with keys and mouse, as a user does."""
 
-import os
-
 from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
@@ -11,7 +9,7 @@ from app.start import open_window
 from locate_core.project.project import Project
 
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
-PATIENCE_MS = int(os.environ.get("PATIENCE_MS", 120_000))
+PATIENCE_MS = 120_000
 
 
 def when_modal(answer):
