@@ -91,11 +91,13 @@ def aitviewer(take, began):
     """It is handed every frame's vertices ready skinned, which spares it that time."""
     from aitviewer.configuration import CONFIG
 
-    CONFIG.update_conf({"window_width": SIZE[0], "window_height": SIZE[1]})
+    # Its PyQt6 window finds no OpenGL context under Xvfb.
+    CONFIG.update_conf({"window_type": "pyglet", "window_width": SIZE[0], "window_height": SIZE[1]})
     from aitviewer.renderables.meshes import Meshes
     from aitviewer.viewer import Viewer
 
     viewer = Viewer()
+    assert viewer.wnd.buffer_size == SIZE
     viewer.scene.add(
         Meshes(np.load(take.with_name("vertices.npy")), np.load(take.with_name("faces.npy")))
     )
@@ -137,24 +139,9 @@ def main(python_with_aitviewer=None):
             np.save(take.with_name("faces.npy"), figure.body.faces)
         for name, python in contenders.items():
             # A shell stands between, since a child inherits its parent's record of peak memory.
-            command = [
-                "sh",
-                "-c",
-                '"$@"; true',
-                "sh",
-                python,
-                "-m",
-                "benchmarks.playback",
-                "--as",
-                name,
-                take,
-                str(time.time()),
-            ]
-            facts = json.loads(
-                subprocess.run(
-                    command, stdout=subprocess.PIPE, text=True, check=True
-                ).stdout.splitlines()[-1]
-            )
+            shell = ["sh", "-c", '"$@"; exit $?', "sh"]
+            child = [python, "-m", "benchmarks.playback", "--as", name, take, str(time.time())]
+            facts = json.loads(subprocess.check_output([*shell, *child]).splitlines()[-1])
             figures = "{fps:.1f} fps, first frame at {first_s:.2f} s, {MB:,.0f} MB, torch: {torch}"
             print(f"{name}:", figures.format(**facts))
 
