@@ -1,5 +1,6 @@
 """Opening the window."""
 
+import gc
 import os
 import signal
 import sys
@@ -51,6 +52,7 @@ def open_window(paths: list[Path], home: Path) -> Window:
     project = open_project(None, projects[0] if projects else home / f"My takes{SUFFIX}")
     first_start = not paths and not project.setting("clip") and not project.revision()
     window = Window(project, QSettings(str(home / "window.ini"), QSettings.Format.IniFormat))
+    gc.freeze()  # A collection that went through the libraries' objects would stall it for 150 ms.
     if first_start:
         window.session.add_paths([SAMPLE], lambda: window.playback.set_playing(True))
     elif media:

@@ -142,9 +142,15 @@ def _current(editor: Editor, labels: Sequence[Label]) -> list[Row]:
 
 def _still_open(editor: Editor, proposals: Sequence[Proposal]) -> list[Proposal]:
     """Those that no other window has ruled on meanwhile."""
-    sql = """SELECT 1 FROM verdicts INDEXED BY verdicts_by_clip_id
-        WHERE clip_id = ? AND class_id = ? AND start_s = ? AND end_s = ?"""
-    return [p for p in proposals if not editor.database.query(sql, *_place_of_item(p))]
+    sql = f"""SELECT {", ".join(_PLACE)} FROM verdicts INDEXED BY verdicts_by_clip_id
+        WHERE clip_id = ? AND start_s BETWEEN ? AND ?"""
+    starts = [proposal.start_s for proposal in proposals]
+    ruled = {
+        tuple(row)
+        for clip_id in {proposal.clip_id for proposal in proposals}
+        for row in editor.database.query(sql, clip_id, min(starts), max(starts))
+    }
+    return [proposal for proposal in proposals if _place_of_item(proposal) not in ruled]
 
 
 def _rule(editor: Editor, proposals: Sequence[Proposal], outcomes: Iterable[str]) -> None:
