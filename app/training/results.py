@@ -24,7 +24,7 @@ class Results(QDialog):
         self._session, self._report = session, report
         self.setWindowTitle(f"Run {run.folder.name}")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.resize(980, 480)
+        self.resize(1040, 460)
 
         self.classes = table("Class", "Spans", "AP", "In use")
         rows = [
@@ -53,7 +53,7 @@ class Results(QDialog):
         parts = QSplitter()
         for part in (self.classes, self.matrix, self.cases):
             parts.addWidget(part)
-        parts.setSizes([270, 510, 200])
+        parts.setSizes([260, 590, 190])
         hint = (
             "True classes down, proposed ones across, at tIoU 0.5. Click a cell to play its spans."
         )
@@ -73,15 +73,13 @@ class Results(QDialog):
             [f"{number}  {name}" for number, name in enumerate(self._names, 1)]
         )
         matrix.setHorizontalHeaderLabels([*map(str, range(1, count)), "–"])
-        matrix.horizontalHeader().setDefaultSectionSize(34)
+        matrix.horizontalHeader().setDefaultSectionSize(30)
         matrix.verticalHeader().setDefaultSectionSize(24)
         for down, true in enumerate(self._names):
             counts = [len(self._cells.get((true, predicted), ())) for predicted in self._names]
             for across in (index for index, found in enumerate(counts) if found):
-                cell, colour = (
-                    QTableWidgetItem(str(counts[across])),
-                    QColor(ACCENT if across == down else WARNING),
-                )
+                cell = QTableWidgetItem(str(counts[across]))
+                colour = QColor(ACCENT if across == down else WARNING)
                 colour.setAlphaF(0.1 + 0.5 * counts[across] / sum(counts))
                 cell.setBackground(colour)
                 cell.setTextAlignment(Qt.AlignmentFlag.AlignCenter)

@@ -1,5 +1,7 @@
 """The classes that a project starts with, and their colours."""
 
+from colorsys import hls_to_rgb
+
 # BABEL-TAL-20, commonest first so that the digit keys reach those. Each class gathers BABEL's
 # categories as in the paper's table IV, with its rows for run and jump put right.
 BT20: dict[str, tuple[str, ...]] = {
@@ -35,4 +37,8 @@ _COLOURS = (
 
 
 def colour_for(position: int) -> str:
-    return _COLOURS[position % len(_COLOURS)]
+    """Later classes go round the hues by the golden angle, by turns darker and paler than those."""
+    if position < len(_COLOURS):
+        return _COLOURS[position]
+    shares = hls_to_rgb(position * 0.381966 % 1, 0.85 if position % 2 else 0.36, 0.6)
+    return "#" + bytes(round(255 * share) for share in shares).hex()
