@@ -16,9 +16,8 @@ class Actors(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.actors: list[Actor] = []
-        self.tubes: list[
-            Tube
-        ] = []  # those that reach the threshold, best first; at least one to begin with
+        # Those that reach the threshold, best first; at least one to begin with.
+        self.tubes: list[Tube] = []
         self.selection: list[Tracked] = []
         self.threshold = 0.25
         self._open: list[Tube] = []

@@ -52,10 +52,8 @@ class Commands(dict[str, QAction]):
 
     def _set_keys(self) -> None:
         for action in self._table:
-            built, keys = (
-                self[action.name],
-                str(self._window.settings.value(f"keys/{action.name}", action.keys)),
-            )
+            built = self[action.name]
+            keys = str(self._window.settings.value(f"keys/{action.name}", action.keys))
             built.setShortcuts([QKeySequence(text) for text in keys.split()])
             built.setToolTip(action.title.rstrip("…") + f" ({key_text(built)})" * bool(keys))
 

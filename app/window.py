@@ -34,6 +34,7 @@ from locate_core.errors import InputError
 from locate_core.project.project import Project
 
 _Area = Qt.DockWidgetArea
+_ROOMY = QSize(1600, 1000)
 
 
 class Window(QMainWindow):
@@ -51,14 +52,10 @@ class Window(QMainWindow):
         self.screen_view = VideoView(session, self.detecting.glimpses)
         self.box_mouse = BoxMouse(self.screen_view, session, self.tracking)
         self.viewer = Viewer(session, self.stage, self.screen_view, commands)
-        self.library, self.search = (
-            Library(session, self.studying, commands),
-            Search(session, self.studying, commands),
-        )
-        self.vocabulary, self.inspector = (
-            Vocabulary(session, commands),
-            Inspector(session, self.review, commands),
-        )
+        self.library = Library(session, self.studying, commands)
+        self.search = Search(session, self.studying, commands)
+        self.vocabulary = Vocabulary(session, commands)
+        self.inspector = Inspector(session, self.review, commands)
         self.training = Training(session)
         self.timeline = Timeline(session, self.review, self.studying.queue, commands)
         gauges = [
@@ -116,7 +113,9 @@ class Window(QMainWindow):
         left = self._docks(_Area.LeftDockWidgetArea, Library=self.library, Search=self.search)
         right = self._docks(_Area.RightDockWidgetArea, Labels=labels, Training=self.training)
         bottom = self._docks(_Area.BottomDockWidgetArea, Timeline=self.timeline)
-        self.resize(self.screen().availableSize().boundedTo(QSize(1600, 1000)))
+        self.resize(self.screen().availableSize().boundedTo(_ROOMY))
+        if self.size() != _ROOMY:  # Its frame would push the status bar off the screen.
+            self.setWindowState(Qt.WindowState.WindowMaximized)
         self.resizeDocks([left, right], [300, 290], Qt.Orientation.Horizontal)
         self.resizeDocks([bottom], [self.height() // 3], Qt.Orientation.Vertical)
         self._first_state = self.saveState()
@@ -171,9 +170,8 @@ class Window(QMainWindow):
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):
-            event.setDropAction(
-                Qt.DropAction.CopyAction
-            )  # "move" would have the source delete them
+            # A move would have the source delete them.
+            event.setDropAction(Qt.DropAction.CopyAction)
             event.accept()
 
     def dropEvent(self, event: QDropEvent) -> None:

@@ -110,9 +110,8 @@ def main() -> None:
     place, heading, speed = route()
     facing = turn("y", heading)
     feet = [footsteps(side, place, heading) for side in (0, 1)]
-    stride = gaussian_filter1d(
-        ((feet[0][0] - feet[1][0]) * facing[:, :, 2]).sum(1), 4
-    )  # left leads
+    # Left leads.
+    stride = gaussian_filter1d(((feet[0][0] - feet[1][0]) * facing[:, :, 2]).sum(1), 4)
     airborne = sum(np.clip(4.9 * (TIME - t) * (t + FLIGHT_S - TIME), 0, None) for t in JUMPS)
     tiptoe = at_jumps((-0.14, 0), (0, 1), (FLIGHT_S, 0.8), (FLIGHT_S + 0.1, 0))
     crouch = at_jumps((-0.8, 0), (-0.28, 1), (0, 0), (FLIGHT_S, 0), (0.68, 0.8), (1.25, 0))

@@ -57,10 +57,8 @@ class AgreementDialog(QDialog):
 
     def _show(self, result: Agreement, keys: dict[int, str]) -> None:
         place, self._listed = self._place(), result.disagreements
-        shared, left = (
-            counted(result.clip_count, "clip"),
-            counted(len(self._listed), "disagreement"),
-        )
+        shared = counted(result.clip_count, "clip")
+        left = counted(len(self._listed), "disagreement")
         self.summary.setText(
             f"{shared} in common: span F1 {result.f1:.2f}, {left}."
             if result.clip_count

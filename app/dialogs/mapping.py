@@ -149,10 +149,8 @@ class MappingDialog(QDialog):
     def _choose(self, joint: J, node: int) -> None:
         """The other side is filled in too, if it is empty and the names tell."""
         self.joints[joint].setCurrentIndex(node)
-        other, (twin, side) = (
-            self.joints[J(MIRRORED[joint])],
-            counterpart(self._rig.labels[node], self._rig.labels),
-        )
+        other = self.joints[J(MIRRORED[joint])]
+        (twin, side) = counterpart(self._rig.labels[node], self._rig.labels)
         if side and other.currentIndex() < 0:
             other.setCurrentIndex(self._rig.labels.index(twin))
         self._refresh()

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
 
 from locate_core.errors import InputError
 
 _Result = TypeVar("_Result")
+_Replies: TypeAlias = tuple[Callable[[Any], object], Callable[[InputError], object]]
 
 
 class Background(QObject):
@@ -19,9 +20,7 @@ class Background(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self._thread = ThreadPoolExecutor(1)
-        self._jobs: dict[
-            Future[Any], tuple[Callable[[Any], object], Callable[[InputError], object]]
-        ] = {}
+        self._jobs: dict[Future[Any], _Replies] = {}
         self._finished.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 
     @property

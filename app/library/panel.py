@@ -135,11 +135,9 @@ class Library(QWidget):
 
     def _waiting(self) -> list[Clip]:
         """The rows that are still to do, from the open one on and round again."""
-        row, ids, open_id = (
-            self._row() or 0,
-            self.clips.ids,
-            self._session.clip and self._session.clip.id,
-        )
+        row = self._row() or 0
+        ids = self.clips.ids
+        open_id = self._session.clip and self._session.clip.id
         clips = (
             self.clips.clips[clip_id] for clip_id in ids[row:] + ids[:row] if clip_id != open_id
         )

@@ -46,10 +46,8 @@ class Takeaway(QDialog):
         self.fps = having(
             QDoubleSpinBox(), maximum=1000, decimals=3, specialValueText="The take's own"
         )
-        self.mirror, self.in_place = (
-            QCheckBox("Mirror left and right"),
-            QCheckBox("In place: no travel"),
-        )
+        self.mirror = QCheckBox("Mirror left and right")
+        self.in_place = QCheckBox("In place: no travel")
         self.folder = PathField(guarded=False)
         self.folder.setText(str(settings.value("moment_folder", Path.home() / "Moments")))
         buttons = QDialogButtonBox(_Button.Save | _Button.Cancel)

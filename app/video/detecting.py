@@ -67,10 +67,8 @@ class Detecting(QObject):
             for a in session.spans.labels
             if a.track_id is None
         ]
-        tracks, colours = (
-            [a.track for a in session.actors.actors],
-            {c.name: c.colour for c in classes.values()},
-        )
+        tracks = [a.track for a in session.actors.actors]
+        colours = {c.name: c.colour for c in classes.values()}
         task = partial(tasks.draw_overlay, session.clip, path, tracks, scene, colours)
         session.run_errand(
             Step("Drawing the video"), task, lambda _: session.noticed.emit(f"Wrote {path}")

@@ -41,10 +41,8 @@ class NamingDialog(QDialog):
         self.list.setFixedWidth(220)
         self.list.currentItemChanged.connect(self._show_group)
         self.grid.doubleClicked.connect(self._open)
-        self.name, self.agree = (
-            button("Name…", self._ask_name, "tag-outline"),
-            button("Accept", self._agree, "check"),
-        )
+        self.name = button("Name…", self._ask_name, "tag-outline")
+        self.agree = button("Accept", self._agree, "check")
         self.hint = text_label(
             "Group the videos' actors by what they do, then name a group at once.", "hint"
         )

@@ -64,10 +64,8 @@ class VideoView(QWidget):
 
     def pan(self, shift: QPointF) -> None:
         size = self.to_widget.mapRect(QRectF(self.frames.image.rect())).size()
-        x, y = (
-            self._centre.x() - shift.x() / size.width(),
-            self._centre.y() - shift.y() / size.height(),
-        )
+        x = self._centre.x() - shift.x() / size.width()
+        y = self._centre.y() - shift.y() / size.height()
         self._centre = QPointF(min(max(x, 0), 1), min(max(y, 0), 1))
         self.update()
 
@@ -120,10 +118,8 @@ class VideoView(QWidget):
 
     def _paint_track(self, painter: QPainter, item: Tracked, box: Box) -> None:
         actors, frame = self._session.actors, self.frames.frame or 0
-        colour, line = (
-            actors.colour(item),
-            Qt.PenStyle.SolidLine if isinstance(item, Actor) else Qt.PenStyle.DashLine,
-        )
+        colour = actors.colour(item)
+        line = Qt.PenStyle.SolidLine if isinstance(item, Actor) else Qt.PenStyle.DashLine
         place = self._outline(painter, box, QPen(QColor(colour), 2, line))
         now_s = sum(map(self._session.playback.clock.time_s, (frame, frame + 1))) / 2
         doing = ", ".join(s.label for s in item.track.actions if s.start_s <= now_s < s.end_s)

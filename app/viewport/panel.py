@@ -40,12 +40,10 @@ class Viewer(QWidget):
         self, session: Session, stage: Stage, screen: VideoView, actions: Mapping[str, QAction]
     ) -> None:
         super().__init__()
-        self._session, self._stage, self._actions, self.screen_view = (
-            session,
-            stage,
-            actions,
-            screen,
-        )
+        self._session = session
+        self._stage = stage
+        self._actions = actions
+        self.screen_view = screen
         self._gl_note = ""
         self.warning, self.answer = text_label(style="warning"), QToolButton()
         self.answer.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextOnly)

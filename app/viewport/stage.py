@@ -76,9 +76,8 @@ class Stage(QObject):
         if self.take:
             motion = self.take.motion
             reach = int(_STEADYING_S * motion.fps)
-            pelvis = motion.joints[
-                max(0, self.frame - reach) : self.frame + reach + 1, Joint.PELVIS
-            ].mean(0)
+            around = slice(max(0, self.frame - reach), self.frame + reach + 1)
+            pelvis = motion.joints[around, Joint.PELVIS].mean(0)
             self.camera.subject = np.array(
                 [pelvis[0], max(motion.floor_m + 0.9, pelvis[1] - 0.2), pelvis[2]]
             )

@@ -23,9 +23,8 @@ class Preset:
     square: bool  # and to its shape
     steady: bool  # undo the camera's motion before predicting
     # Proposals
-    detector_sides: tuple[
-        int, int
-    ]  # as `side`: small videos grow to one, large ones shrink to the other
+    # As `side`: small videos grow to one, large ones shrink to the other.
+    detector_sides: tuple[int, int]
     min_objectness: float
     thing_weight: float  # the worth of anything that the detector does not take for a person
     # Prediction

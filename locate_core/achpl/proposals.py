@@ -76,7 +76,6 @@ def _regions(picture: Picture, longest: int = 256, most: int = 300) -> Proposals
     rectangles = np.unique(search.process(), axis=0)  # OpenCV shuffles them
     boxes = np.c_[rectangles[:, :2], rectangles[:, :2] + rectangles[:, 2:]] / ([width, height] * 2)
     boxes = boxes[(size(boxes).min(1) > 0.06) & (area(boxes) < 0.9)]
-    kept = nms(torch.from_numpy(boxes), torch.from_numpy(area(boxes)), _SAME_OBJECT_IOU).numpy()[
-        :most
-    ]
+    distinct = nms(torch.from_numpy(boxes), torch.from_numpy(area(boxes)), _SAME_OBJECT_IOU)
+    kept = distinct[:most].numpy()
     return Proposals(boxes[kept], np.ones(len(kept)), np.zeros(len(kept)))

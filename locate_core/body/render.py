@@ -66,10 +66,8 @@ class Shot:
         )
         left = across.mean((0, 1)) + 0.1 * across[0].mean(0)
         yaw = np.arctan2(-left[2], left[0]) + np.radians(yaw_deg)
-        right, back = (
-            np.array([np.cos(yaw), 0, -np.sin(yaw)]),
-            np.array([np.sin(yaw), 0, np.cos(yaw)]),
-        )
+        right = np.array([np.cos(yaw), 0, -np.sin(yaw)])
+        back = np.array([np.sin(yaw), 0, np.cos(yaw)])
         tilted = np.array(
             [[1, 0, 0], [0, np.cos(_PITCH), -np.sin(_PITCH)], [0, np.sin(_PITCH), np.cos(_PITCH)]]
         )

@@ -32,9 +32,8 @@ def solve_rotations(motion: Motion, rest: Floats) -> Floats:
         bones, rest_bones = unit(np.diff(joints[:, limb], axis=1)), np.diff(rest[limb], axis=0)
         carried = rotate(follow(parent, limb[0], limb[1]), axis)
         seen = np.cross(bones[:, 0], bones[:, 1])
-        seen *= np.clip(1.5 + 2 * (unit(seen) * carried).sum(-1), 0, 1)[
-            :, None
-        ]  # not bent backwards
+        # A limb does not bend backwards.
+        seen *= np.clip(1.5 + 2 * (unit(seen) * carried).sum(-1), 0, 1)[:, None]
         normal = seen + 0.08 * carried
         world[:, limb[:2]] = frame_from(bones, normal[:, None]) @ _inverse(
             frame_from(rest_bones, axis)

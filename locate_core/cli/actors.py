@@ -10,7 +10,7 @@ from typer import Argument, Option
 from locate_core.achpl.config import Source, preset_named
 from locate_core.achpl.weights import Weights
 from locate_core.cli.console import finish, progress_bar, say
-from locate_core.cli.options import Device, SourceFps
+from locate_core.cli.options import Device, SourceFps, WeightsFolder
 from locate_core.errors import InputError
 from locate_core.files import refuse_inputs
 from locate_core.text import counted
@@ -41,9 +41,7 @@ def actors(
     save_state: Annotated[
         Path | None, Option(help="A new .safetensors file for what is learnt.")
     ] = None,
-    weights: Annotated[
-        Path | None, Option(help="A folder of weights, in place of Hugging Face.")
-    ] = None,
+    weights: WeightsFolder = None,
     format_name: Annotated[str, Option("--format", help="tubes, coco, cvat or mot.")] = "tubes",
     device: Device = None,
     source_fps: SourceFps = None,

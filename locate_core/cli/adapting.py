@@ -11,7 +11,7 @@ from typer import Option, echo
 from locate_core.achpl.config import preset_named
 from locate_core.achpl.weights import Weights
 from locate_core.cli.console import progress_bar, say
-from locate_core.cli.options import Device, DryRun, Minutes, RunFolder
+from locate_core.cli.options import Device, DryRun, Minutes, RunFolder, WeightsFolder
 from locate_core.errors import InputError
 from locate_core.project.project import Project
 from locate_core.training.runs import Progress, Run
@@ -27,9 +27,7 @@ def adapt(
     ] = "predictor",
     preset: Annotated[str, Option(help="default, or paper.")] = "default",
     minutes: Minutes = None,
-    weights: Annotated[
-        Path | None, Option(help="A folder of weights, in place of Hugging Face.")
-    ] = None,
+    weights: WeightsFolder = None,
     dry_run: DryRun = False,
     device: Device = None,
 ) -> None:

@@ -20,6 +20,9 @@ Up = Annotated[
     Option(help="The files' up axis, if it is worked out wrongly.", case_sensitive=False),
 ]
 Model = Annotated[str, Option(help="'default', or a training run's folder.")]
+WeightsFolder = Annotated[
+    Path | None, Option(help="A folder of weights, in place of Hugging Face.")
+]
 Device = Annotated[
     str | None, Option(help="cuda, cuda:N, mps or cpu. By default, the first that is here.")
 ]

@@ -66,10 +66,8 @@ class Track:
         place = bisect_right(self.keyframes, frame, key=_frame)
         if not place:
             return None
-        before, after = (
-            self.keyframes[place - 1],
-            self.keyframes[min(place, len(self.keyframes) - 1)],
-        )
+        before = self.keyframes[place - 1]
+        after = self.keyframes[min(place, len(self.keyframes) - 1)]
         if before.frame == frame or before is after or not (before.box and after.box):
             return before.box
         share = (frame - before.frame) / (after.frame - before.frame)

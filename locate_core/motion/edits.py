@@ -34,10 +34,8 @@ def mirrored(motion: Motion) -> Motion:
     smpl, extremities = motion.smpl, motion.extremities
     if smpl:
         flip = smpl.upright.T * _FLIP @ smpl.upright  # in the file's own axes
-        rotvecs, face = (
-            smpl.rotvecs[:, _MIRRORED_WITH_FINGERS] * -_FLIP,
-            smpl.face[:, [0, 2, 1]] * -_FLIP,
-        )
+        rotvecs = smpl.rotvecs[:, _MIRRORED_WITH_FINGERS] * -_FLIP
+        face = smpl.face[:, [0, 2, 1]] * -_FLIP
         rotvecs[:, 0] = rotation_vectors(flip @ rotation_matrices(smpl.rotvecs[:, 0]) * _FLIP)
         trans = (smpl.trans + rest_joints()[0]) @ flip - rest_joints()[0]
         return _posed(replace(smpl, rotvecs=rotvecs, face=face, trans=trans), motion.fps)

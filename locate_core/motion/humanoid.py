@@ -95,9 +95,8 @@ def _limbs(rig: Rig) -> tuple[Ints, Floats, Floats]:
     bones = np.where(ancestors >= 0, spans.mean(0), np.nan)
     walked = bones[0][np.array(above[:-1])].cumsum(0)
     flaws = 3 * spans.std(0) / bones + 2 * (walked / bones - 1)  # a bone is rigid and straight
-    flaws[1:] += (0.05 + 0.4 * (rig.child_counts[ancestors[:-1]] > 1)).cumsum(
-        0
-    )  # and nothing branches off it
+    # Nothing should branch off it.
+    flaws[1:] += (0.05 + 0.4 * (rig.child_counts[ancestors[:-1]] > 1)).cumsum(0)
 
     up, down, end = (index.ravel() for index in np.indices((_STEPS, *ancestors.shape)))
     middle = ancestors[down, end]

@@ -52,10 +52,8 @@ def back_up(path: Path) -> Backup:
         if newest and newest.revision == project.revision():
             return newest
         with project.database.reading():
-            revision, image = (
-                project.revision(),
-                project.database.image(schema.WORK | schema.SETTINGS),
-            )
+            revision = project.revision()
+            image = project.database.image(schema.WORK | schema.SETTINGS)
     made = datetime.now(UTC)
     backup = Backup(
         folder_for(path) / f"{made:{_TIME}} UTC r{revision}{SUFFIX}", made.astimezone(), revision

@@ -86,15 +86,13 @@ def in_order(parts: Sequence[Moments], sheet: Sheet) -> Moments:
         best = rows[np.arange(len(part)), (chain.scores[rows] * fits).argmax(1)]
         follows = np.flatnonzero(fits.any(1))
         before, part = chain[best[follows]], part[follows]
-        chain, latest = (
-            Moments(
-                np.maximum(before.starts, part.starts - _CONTEXT) if count == 2 else before.starts,
-                np.minimum(part.ends, part.starts + _CONTEXT) if count == len(parts) else part.ends,
-                before.scores ** (1 - 1 / count) * part.scores ** (1 / count),
-                before.labelled & part.labelled,
-            ),
-            part.starts,
+        chain = Moments(
+            np.maximum(before.starts, part.starts - _CONTEXT) if count == 2 else before.starts,
+            np.minimum(part.ends, part.starts + _CONTEXT) if count == len(parts) else part.ends,
+            before.scores ** (1 - 1 / count) * part.scores ** (1 / count),
+            before.labelled & part.labelled,
         )
+        latest = part.starts
     return chain
 
 

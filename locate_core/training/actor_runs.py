@@ -98,20 +98,16 @@ def fit_head(
 ) -> None:
     """Scored on held-out videos, and then fitted to all. Stopped early, it has fewer examples."""
     with run.claimed(report):
-        clock, load = (
-            _Clock(run, seconds, listener),
-            cache(partial(Describer.load, device, weights)),
-        )
+        clock = _Clock(run, seconds, listener)
+        load = cache(partial(Describer.load, device, weights))
         vectors = []
         for subject in _classes_in_turn(labelled):
             vectors.append((subject, describe([subject], XCLIP, load, lambda _: None)[0]))
             clock.note(len(vectors) / len(labelled), math.log(len(report["spans"])))
             if clock.over and len({subject.label for subject, _ in vectors}) > 1:
                 break
-        features, labels = (
-            np.array([vector for _, vector in vectors]),
-            np.array([s.label for s, _ in vectors]),
-        )
+        features = np.array([vector for _, vector in vectors])
+        labels = np.array([s.label for s, _ in vectors])
         held = np.array(
             [
                 hashlib.sha256(s.clip.key.encode()).digest()[0] < 256 * _HELD_OUT_SHARE

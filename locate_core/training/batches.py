@@ -65,10 +65,8 @@ class Batches(Dataset[Batch]):
     def _list_close_ups(self) -> None:
         """Short spans, with odds that favour a rare class, and a take that shows it just once."""
         spans = [(i, s) for i, take in enumerate(self.takes) for s in take.spans]
-        overall, in_take = (
-            Counter(s.label for _, s in spans),
-            Counter((i, s.label) for i, s in spans),
-        )
+        overall = Counter(s.label for _, s in spans)
+        in_take = Counter((i, s.label) for i, s in spans)
         self._close_ups = [(i, s) for i, s in spans if s.end_s - s.start_s < _CLOSE_UP_S]
         self._close_up_odds = np.cumsum(
             [(overall[s.label] * in_take[i, s.label]) ** -0.5 for i, s in self._close_ups]
@@ -144,10 +142,8 @@ class Batches(Dataset[Batch]):
         if not known.all():
             for span in (*spans, *take.rejected):
                 if span.label in self.class_ids:
-                    known[
-                        (span.start_s <= times_s) & (times_s < span.end_s),
-                        self.class_ids[span.label],
-                    ] = True
+                    during = (span.start_s <= times_s) & (times_s < span.end_s)
+                    known[during, self.class_ids[span.label]] = True
         return _Crop(index, features, [spans[i] for i in inside.tolist()], ends[inside], known)
 
     def _assemble(self, rows: list[dict[int, _Crop]]) -> Batch:

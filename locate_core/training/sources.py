@@ -89,10 +89,8 @@ def _load(
         except InputError as error:
             unmatched[key] = str(error)
 
-    training, validation = (
-        takes["training"],
-        [take for take in takes["validation"] if take.labelled],
-    )
+    training = takes["training"]
+    validation = [take for take in takes["validation"] if take.labelled]
     notes = [
         *labels.notes,
         f"Matched {len(files) - len(unmatched):,} of {counted(len(files), 'take')}",

@@ -195,10 +195,8 @@ def test_small_pickles_cannot_ask_for_great_memory(tmp_path):
 
 
 def test_damaged_pickles_raise_only_our_error(tmp_path):
-    whole, random = (
-        pickle.dumps({"a": csc_matrix(np.eye(3)), "b": np.ones(2)}, 2),
-        np.random.default_rng(0),
-    )
+    whole = pickle.dumps({"a": csc_matrix(np.eye(3)), "b": np.ones(2)}, 2)
+    random = np.random.default_rng(0)
     refused = 0
     for _ in range(300):
         data = bytearray(whole)

@@ -9,10 +9,8 @@ from locate_core.motion.skeleton import rest_joints
 
 def test_triangles_tile_without_cracks_and_the_nearest_wins():
     corners = np.array([[-3, -3, 12, 12], [-2, 9, 9, -2]], np.float32)
-    far, near = (
-        np.r_[corners, [[5] * 4], corners[:1]],
-        [[2, 2, 6.2], [1, 5.2, 1], [1] * 3, [-9] * 3],
-    )
+    far = np.r_[corners, [[5] * 4], corners[:1]]
+    near = [[2, 2, 6.2], [1, 5.2, 1], [1] * 3, [-9] * 3]
     faces = np.array([[0, 1, 2], [0, 2, 3], [4, 5, 6]])
     pixels, values = rasterise(np.c_[far, near].astype(np.float32), faces, 8, 6)
     y, x = np.mgrid[:6, :8] + 0.5

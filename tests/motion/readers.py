@@ -16,10 +16,8 @@ def bvh_joints(path):
     columns, stack, places = iter(rows.T), [(np.eye(3), np.zeros(3))], {}
     for at, word in enumerate(words):
         if word == "{":
-            offset, turn = (
-                np.tile(np.array(words[at + 2 : at + 5], float), (len(rows), 1)),
-                np.eye(3),
-            )
+            offset = np.tile(np.array(words[at + 2 : at + 5], float), (len(rows), 1))
+            turn = np.eye(3)
             for channel in (
                 words[at + 7 :][: int(words[at + 6])] if words[at + 5] == "CHANNELS" else []
             ):

@@ -103,10 +103,8 @@ def test_a_cut_from_a_bvh_keeps_its_rig_and_values(tmp_path, style):
         tmp_path / "in.bvh", style, unit_m=0.001, orders=("XYZ", "ZXY"), six=style == "biped"
     )
     export_take(source, tmp_path / "out.bvh", ExportOptions(0.2, 1, fps=15))
-    (words, rows, _), (new_words, new_rows, fps) = (
-        bvh_parts(source),
-        bvh_parts(tmp_path / "out.bvh"),
-    )
+    (words, rows, _) = bvh_parts(source)
+    (new_words, new_rows, fps) = bvh_parts(tmp_path / "out.bvh")
     assert [word.replace("-0.000000", "0.000000") for word in words] == new_words
     assert np.array_equal(new_rows, rows[6:30:2]) and round(fps, 4) == 15
 

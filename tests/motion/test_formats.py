@@ -100,10 +100,8 @@ def test_a_missing_rate_is_asked_for(tmp_path):
 
 
 def test_smpl_files(tmp_path, amass):
-    truth, rotvecs = (
-        read_motion(save(tmp_path / "a.npz", **amass)),
-        amass["poses"].reshape(200, 52, 3),
-    )
+    truth = read_motion(save(tmp_path / "a.npz", **amass))
+    rotvecs = amass["poses"].reshape(200, 52, 3)
     rotvecs[:, 0] = (
         Rotation.from_euler("x", -90, degrees=True) * Rotation.from_rotvec(rotvecs[:, 0])
     ).as_rotvec()

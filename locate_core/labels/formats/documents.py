@@ -17,9 +17,8 @@ MAX_VALUES = 15_000_000  # in JSON; two million spans fit
 MAX_SECONDS = 1e8
 _SUBSETS = {"train": "training", "val": "validation", "valid": "validation", "test": "testing"}
 _Item = TypeVar("_Item")
-Many: TypeAlias = Annotated[
-    list[_Item], Field(fail_fast=True)
-]  # A million faults would fill memory.
+# A million faults would fill memory.
+Many: TypeAlias = Annotated[list[_Item], Field(fail_fast=True)]
 _Model = TypeVar("_Model", bound=BaseModel)
 
 

@@ -128,9 +128,8 @@ def smpl_poses(motion: Motion) -> SmplPoses:
     rotvecs[:, :JOINT_COUNT] = rotation_vectors(figure.rotations)
     rotvecs[:, JOINT_COUNT:] = rotation_vectors(figure.held)
     pelvis, growth = figure.pelvis.copy(), body.joints[0, 1] / figure.body.joints[0, 1]
-    pelvis[:, 1] = (
-        motion.floor_m + (pelvis[:, 1] - motion.floor_m) * growth
-    )  # feet stay on the floor
+    # Feet stay on the floor.
+    pelvis[:, 1] = motion.floor_m + (pelvis[:, 1] - motion.floor_m) * growth
     face, still = np.zeros((motion.frames, 3, 3), np.float32), np.eye(3, dtype=np.float32)
     return SmplPoses(
         "smplh", rotvecs, face, pelvis - body.joints[0], still, np.zeros(16), "neutral"

@@ -110,9 +110,8 @@ def _fitted(body: Body, offsets: Floats) -> Body:
     shifts = joints - body.joints
     # Where a rig puts the trunk's joints is convention, not shape: the flesh follows the shoulders.
     heights = [body.joints[group, 1].mean() for group in (HIPS, SHOULDERS)]
-    shifts[_TRUNK] = np.interp(body.joints[_TRUNK, 1], heights, [0, 1])[:, None] * shifts[
-        SHOULDERS
-    ].mean(0)
+    shares = np.interp(body.joints[_TRUNK, 1], heights, [0, 1])
+    shifts[_TRUNK] = shares[:, None] * shifts[SHOULDERS].mean(0)
     vertices = body.vertices + body.weights @ shifts
     widening = [
         np.ptp(joints[group, 0]) / np.ptp(body.joints[group, 0]) - 1 for group in (HIPS, SHOULDERS)

@@ -102,11 +102,9 @@ class Bvh:
         between = np.flatnonzero((places - before > 1e-6) & (before < len(self.values) - 1))
         rows = self.values[before]
         if len(between):
-            share, low, high = (
-                places[between] - before[between],
-                rows[between],
-                self.values[before[between] + 1],
-            )
+            share = places[between] - before[between]
+            low = rows[between]
+            high = self.values[before[between] + 1]
             rows[between] = self._blend(low, high, share)
         return rows
 
