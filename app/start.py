@@ -43,6 +43,8 @@ def open_window(paths: list[Path], home: Path) -> Window:
     """`home` holds the window's settings, and the project that is used when none is named."""
     # Each call into Qt lets go of Python's lock, and by default waits 5 ms to win it back.
     sys.setswitchinterval(0.0005)
+    # Workers and trainers get half the cores. On all of them, playback slows them sixfold.
+    os.environ.setdefault("OMP_NUM_THREADS", str(max(1, (os.cpu_count() or 2) // 2)))
     projects = [path for path in paths if path.suffix.lower() == SUFFIX]
     media = [path for path in paths if path not in projects]
     if len(projects) > 1:

@@ -54,7 +54,6 @@ class Worker:
 def _serve(pipe: Connection) -> None:
     if sys.platform != "win32":
         os.nice(5)  # playback comes first
-    os.environ.setdefault("OMP_NUM_THREADS", str(max(1, (os.cpu_count() or 2) // 2)))
     Thread(target=_end_with_window, daemon=True).start()
     with suppress(EOFError, ConnectionError):
         while True:

@@ -7,7 +7,7 @@ from app.timeline.layout import Lane
 
 def hint_for(session: Session, proposing: Proposing, lane: Lane) -> str:
     if session.video and not session.actors.items:
-        return "Press Propose to find the actors, or drag a box round one in the picture."
+        return "Propose finds the actors. Or drag a box round one in the picture."
     if session.video:
         return "Drag here to label what the whole scene does."
     if lane.takes_labels:

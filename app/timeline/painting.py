@@ -23,11 +23,14 @@ def paint_span(
     painter.setBrush(fill)
     painter.drawRoundedRect(box, 3, 3)
 
-    room, metrics = box.adjusted(5, -2, -2, 2), painter.fontMetrics()
+    room, metrics = box.adjusted(4, -2, -1, 2), painter.fontMetrics()
     if room.width() > 14 and room.height() >= metrics.height():
         text = caption(item, action)
         if metrics.horizontalAdvance(text) > room.width():
-            text = metrics.elidedText(action.name, Qt.TextElideMode.ElideRight, int(room.width()))
+            # Letters tell more than an ellipsis would: "sta" and "ste", not "st…" twice.
+            text = action.name[: int(room.width())]
+            while metrics.horizontalAdvance(text) > room.width():
+                text = text[:-1]
         painter.setPen(QColor(TEXT) if proposed else ink_on(action.colour))
         painter.drawText(room, Qt.AlignmentFlag.AlignVCenter, text)
 

@@ -1,5 +1,6 @@
 """Running a subcommand. Only its own module is loaded, and torch only if it must be."""
 
+import os
 import sys
 from importlib import import_module
 from keyword import iskeyword
@@ -17,6 +18,8 @@ _HELP = (
 
 
 def main() -> None:
+    # torch's idle threads spin for long, which on a busy machine starves the one with work to do.
+    os.environ.setdefault("GOMP_SPINCOUNT", "3000")
     app = typer.Typer(
         help=_HELP,
         callback=lambda: None,  # keeps a lone command a subcommand

@@ -86,12 +86,13 @@ PRESETS = {
 }
 
 
-# A user has few takes, so they are varied more, and their actions are shown in context.
+# A user has few takes, so they are varied more, their actions are shown in context, and the weights
+# are averaged over most of the run, which undoes some of its learning by heart.
 _FINE_TUNING = [
     "schedule.steps=400",
     "schedule.learning_rate=0.004",
     "loss.gamma=1",
-    "decoding.step_share=0.5",
+    "schedule.averaging=0.998",
     "augment.speed=1",
     "augment.noise_m=0.05",
     "augment.bend=0.15",

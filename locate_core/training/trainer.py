@@ -140,6 +140,6 @@ class Trainer:
     def _update(self) -> None:
         self._gradients *= (_MAX_GRADIENT / self._gradients.norm()).clamp(max=1)
         self._optimiser.step(self.progress)
-        keep = min(self.batches.recipe.schedule.averaging, self.steps / (self.steps + 9))
+        keep = min(self.batches.recipe.schedule.averaging, 1 - 1 / self.steps)
         for mean, weight in zip(self.averaged.parameters(), self._weights, strict=True):
             mean.lerp_(weight, 1 - keep)
