@@ -17,15 +17,14 @@ class ImportDialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.resize(680, 440)
         self.summary = text_label(f"This adds {preview.summary()}.")
-        classes = [f"New classes: {', '.join(preview.new_classes[:30])}"] * bool(
-            preview.new_classes
-        )
+        new = ", ".join(preview.new_classes[:30])
+        classes = [f"New classes: {new}"] if new else []
         self.clips = table("In the file", "Becomes")
         left_out = [(name, f"left out: {cause}") for name, cause in preview.unmatched.items()]
         matched = [
             (a.name, f"{counted(len(a.labels), 'label')} in {a.clip.key}") for a in preview.matched
         ]
-        fill_table(self.clips, matched[:_LISTED] + left_out[:_LISTED])
+        fill_table(self.clips, left_out[:_LISTED] + matched[:_LISTED])
         self.done_too = QCheckBox("These clips are labelled in full, so mark them done")
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         self.go = buttons.addButton("Import", QDialogButtonBox.ButtonRole.AcceptRole)

@@ -208,19 +208,20 @@ class Search(QWidget):
         )
         self._playing = self._playing if keep else -1
         self.grid.choose(self._playing)
-        waiting = f"{counted(self._queue.remaining, 'take')} still to index." * bool(
-            self._queue.remaining
-        )
-        said = " ".join(
-            filter(None, [answer.reading and f"Read as: {answer.reading}.", answer.note, waiting])
-        )
-        self.reading.setText(
-            counted(len(self.moments), "moment")
-            if self.collection_id
-            else said
-            if self.finder.query
-            else _HINT
-        )
+        self.reading.setText(self._caption())
+
+    def _caption(self) -> str:
+        if self.collection_id:
+            return counted(len(self.moments), "moment")
+        if not self.finder.query:
+            return _HINT
+        reading, waiting = self._answer.reading, self._queue.remaining
+        parts = [
+            reading and f"Read as: {reading}.",
+            self._answer.note,
+            f"{counted(waiting, 'take')} still to index." if waiting else "",
+        ]
+        return " ".join(filter(None, parts))
 
     def _pressed(self, index: QModelIndex) -> None:
         if self.grid.rows() == [index.row()]:

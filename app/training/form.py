@@ -78,10 +78,11 @@ class Form(QWidget):
             "Motion": self.motions,
             "Labels": self.labels,
             "Start from": self.start,
+            "Preset": self.preset,
+            "Device": self.device,
+            "Time": self.minutes,
         }
-        for title, field in (
-            rows | {"Preset": self.preset, "Device": self.device, "Time": self.minutes}
-        ).items():
+        for title, field in rows.items():
             self._rows.addRow(title, field)
         self._rows.addRow(self.advanced)
         self._rows.addRow("Teachers", self.teachers)

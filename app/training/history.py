@@ -104,10 +104,10 @@ class History(QWidget):
         if ours and theirs and ours.map >= theirs.map:
             adopt()
         else:
-            unknown = " The model in use was not scored on the same takes." * bool(
-                ours and not theirs
-            )
-            question = f"{report.verdict(theirs)}{unknown}\n\nUse it all the same?"
+            verdict = report.verdict(theirs)
+            if ours and not theirs:
+                verdict += " The model in use was not scored on the same takes."
+            question = f"{verdict}\n\nUse it all the same?"
             confirm(self, question, "Use it", self._session.guarded(adopt))
 
     def _go_back(self) -> None:

@@ -141,10 +141,9 @@ def _tracks(
     losses = [f"{counted(loose, 'label')} on no track"] * bool(loose)
     if name in _TRACK_LOSSES and any(t.actions for video in videos.values() for t in video.tracks):
         losses.append(_TRACK_LOSSES[name])
-    notes = [f"Left out {counted(doubled, 'track')} that another author had already made"] * bool(
-        doubled
-    )
-    notes += [f"{EXPORTS[name].title} cannot hold {loss}" for loss in losses]
+    notes = [f"{EXPORTS[name].title} cannot hold {loss}" for loss in losses]
+    if doubled:
+        notes.append(f"Left out {counted(doubled, 'track')} that another author had already made")
     return Exported(path, f"{counted(count, 'track')} of {counted(len(videos), 'video')}", notes)
 
 

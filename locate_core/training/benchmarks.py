@@ -58,10 +58,8 @@ def read_pkummd(split: str, folder: Path) -> LabelSet:
         take: ClipLabels(pkummd.read_spans(path, collector), subset=subsets[take])
         for take, path in files.items()
     }
-    missing = [take for take in subsets if take not in files]
-    notes = [f"The split lists these, but they have no label file: {', '.join(missing)}"] * bool(
-        missing
-    )
+    missing = ", ".join(take for take in subsets if take not in files)
+    notes = [f"The split lists these, but they have no label file: {missing}"] if missing else []
     return LabelSet(pkummd.CLASSES, clips, notes + collector.notes(), [pkummd.TERMS])
 
 
