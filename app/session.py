@@ -148,6 +148,7 @@ class Session(QObject):
         self.errands.cancel()
         self.chores.forget()
         self.history.clear()
+        self.remember_clip()
         self.open_clip(None)
         self.project.close()
         project.author, self.project = self.project.author, project
@@ -213,7 +214,6 @@ class Session(QObject):
         self.playback.reset(scan.clock if self.media else Clock(1, 1))
         self.store({self.clip.id: scan})
         self.clip_changed.emit()
-        self.remember("clip", self.clip.id)
         self._dress()
         if then and self.media:
             then()
@@ -242,9 +242,11 @@ class Session(QObject):
         self.guarded(lambda: self.project.store_scans(scans))()
         self.refresh(scans)
 
-    def remember(self, name: str, value: float | str) -> None:
+    def remember_clip(self) -> None:
+        """For `resume`. Opening a clip writes nothing, so it never waits for the project's readers."""
         try:
-            self.project.set_setting(name, value)
+            if self.clip and self.clip.id != self.project.setting("clip"):
+                self.project.set_setting("clip", self.clip.id)
         except InputError as error:
             self.noticed.emit(str(error))
 
@@ -267,6 +269,7 @@ class Session(QObject):
     def record(self, edit: Edit) -> None:
         """Take in an edit that is already on disk."""
         self.history.record(self.project.database, edit)
+        self.remember_clip()
         self._show(edit)
 
     def _replayed(self, edit: Edit) -> None:

@@ -52,7 +52,7 @@ def open_window(paths: list[Path], home: Path) -> Window:
     if missing := [path for path in media if not path.exists()]:
         raise InputError("no such file or folder", missing[0])
     project = open_project(None, projects[0] if projects else home / f"My takes{SUFFIX}")
-    first_start = not paths and not project.setting("clip") and not project.revision()
+    first_start = not paths and not project.revision()
     window = Window(project, QSettings(str(home / "window.ini"), QSettings.Format.IniFormat))
     gc.freeze()  # A collection that went through the libraries' objects would stall it for 150 ms.
     if first_start:

@@ -187,6 +187,7 @@ class Window(QMainWindow):
         self.settings.setValue("geometry", self.saveGeometry())
         self.settings.setValue("panels", self.saveState())
         self.settings.sync()
+        self.session.remember_clip()
         self.session.open_clip(None)
         for panel in (self.training, self.search, self.library):
             panel.shut()

@@ -8,6 +8,7 @@ Seconds by the clock. A command's include starting Python; the API's leave out l
 import subprocess
 import sys
 import time
+import warnings
 from itertools import cycle
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -80,6 +81,7 @@ def jobs(folder, count):
 
 
 def main():
+    warnings.filterwarnings("ignore", "Few examples")
     for count in SIZES:
         print(f"{f'{count:,} takes':20}{'command':>9}{'Python':>9}")
         with TemporaryDirectory() as folder:

@@ -40,5 +40,5 @@ def colour_for(position: int) -> str:
     """Later classes go round the hues by the golden angle, by turns darker and paler than those."""
     if position < len(_COLOURS):
         return _COLOURS[position]
-    shares = hls_to_rgb(position * 0.381966 % 1, 0.85 if position % 2 else 0.36, 0.6)
+    shares = hls_to_rgb(position * 0.381966 % 1, 0.85 if position % 2 else 0.47, 0.5)
     return "#" + bytes(round(255 * share) for share in shares).hex()

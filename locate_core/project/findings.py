@@ -16,10 +16,19 @@ _UNTOUCHED = f"""SELECT status IS NOT 'done' AND NOT ({WORKED_ON})
 
 
 def store_scans(database: Database, scans: Mapping[int, Scan]) -> None:
+    if all(_is_known(database, clip_id, scan) for clip_id, scan in scans.items()):
+        return  # Writing would wait for the disk, and for whatever else is reading the project.
     with database.transaction():
         for clip_id, scan in scans.items():
             store_scan(database, clip_id, scan)
         adopt_classes(database, sorted({s.label for scan in scans.values() for s in scan.spans}))
+
+
+def _is_known(database: Database, clip_id: int, scan: Scan) -> bool:
+    sql = """SELECT 1 FROM scans JOIN originals USING (id, content)
+        WHERE id = ? AND stamp = ? AND content = ? AND error IS NULL"""
+    plain = not (scan.error or scan.model)
+    return plain and bool(database.value(sql, clip_id, scan.stamp, scan.content))
 
 
 def store_scan(database: Database, clip_id: int, scan: Scan) -> None:

@@ -93,6 +93,7 @@ _FINE_TUNING = [
     "schedule.learning_rate=0.004",
     "loss.gamma=1",
     "schedule.averaging=0.998",
+    "schedule.weight_decay=0.3",
     "augment.speed=1",
     "augment.noise_m=0.05",
     "augment.bend=0.15",

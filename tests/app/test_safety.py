@@ -36,6 +36,16 @@ def test_two_windows_see_and_keep_each_others_edits(studio, path):
     assert one.on_disk() == [("stand", 3, 4)]
 
 
+def test_browsing_writes_nothing_and_the_project_reopens_where_it_was_left(studio, path):
+    user = studio(path).settled()
+    with Project(path) as watcher:
+        user.press("PgDown")
+        assert user.loaded().session.clip.key == "take1"
+        assert not watcher.changed_elsewhere()
+    user.close()
+    assert studio(path).loaded().session.clip.key == "take1"
+
+
 def test_a_full_disk_is_told_at_once_and_earlier_work_is_intact(studio, path):
     user = studio(path).loaded()
     label(user, 1)
@@ -127,7 +137,7 @@ def test_an_import_is_previewed_and_is_one_step(studio, path, tmp_path):
     user.press("Ctrl+I")
     dialog = user.dialog(ImportDialog)
     assert "2 new labels in 2 of 3 clips" in dialog.summary.text()
-    assert "left out" in dialog.clips.topLevelItem(2).text(1)
+    assert "left out" in dialog.clips.topLevelItem(0).text(1)
     assert user.on_disk() == []
     user.click(dialog.go)
     user.wait(lambda: user.spans.labels)

@@ -244,3 +244,9 @@ def test_any_edits_undone_restore_the_start_and_redone_the_end(files, random):
             project.database.replay(edit)
             assert work(project) == state
     Project(files / "copy.locate").close()  # Opening checks every row.
+
+
+def test_a_new_class_has_a_colour_of_its_own(project):
+    for number in range(60):
+        class_edits.add(project, f"class {number}")
+    assert len({action.colour for action in project.classes()}) == len(project.classes()) >= 80
