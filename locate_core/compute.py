@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from importlib import import_module
 from typing import Any, TypeVar
 
 import torch
@@ -49,6 +50,8 @@ def joined(device: torch.device) -> Iterator[None]:
     if int(os.environ.get("WORLD_SIZE", "1")) == 1:
         yield
         return
+    # Optimisers load this. Loaded later, it holds on to the group, whose threads then abort at exit.
+    import_module("torch._dynamo")
     dist.init_process_group(
         "nccl" if device.type == "cuda" and dist.is_nccl_available() else "gloo"
     )
