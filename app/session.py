@@ -243,7 +243,7 @@ class Session(QObject):
         self.refresh(scans)
 
     def remember_clip(self) -> None:
-        """For `resume`. Opening a clip writes nothing, so it never waits for the project's readers."""
+        """For `resume`. It is not done on opening a clip, where it would wait for other readers."""
         try:
             if self.clip and self.clip.id != self.project.setting("clip"):
                 self.project.set_setting("clip", self.clip.id)

@@ -150,7 +150,7 @@ class MappingDialog(QDialog):
         """The other side is filled in too, if it is empty and the names tell."""
         self.joints[joint].setCurrentIndex(node)
         other = self.joints[J(MIRRORED[joint])]
-        (twin, side) = counterpart(self._rig.labels[node], self._rig.labels)
+        twin, side = counterpart(self._rig.labels[node], self._rig.labels)
         if side and other.currentIndex() < 0:
             other.setCurrentIndex(self._rig.labels.index(twin))
         self._refresh()
