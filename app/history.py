@@ -4,8 +4,8 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from locate_core.errors import InputError
-from locate_core.project.database import Database
-from locate_core.project.edit import Edit
+from locate_core.project.store.database import Database
+from locate_core.project.store.edit import Edit
 
 
 class History(QUndoStack):

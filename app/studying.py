@@ -9,8 +9,8 @@ from app.jobs.proposing import Proposing
 from app.session import Session
 from locate_core.errors import InputError
 from locate_core.motion.library import Kind
-from locate_core.project.edit import Edit
 from locate_core.project.records import Clip, State
+from locate_core.project.store.edit import Edit
 from locate_core.study import Findings, due
 
 

@@ -19,20 +19,19 @@ from locate_core.labels.tracks import Track
 from locate_core.motion.library import Kind, TakeFile
 from locate_core.motion.scan import Scan
 from locate_core.project import (
+    author_agreement,
     backups,
     class_edits,
     clip_edits,
     collection_edits,
-    exporting,
-    figures,
-    importing,
+    review_progress,
     span_edits,
-    teams,
     track_edits,
 )
-from locate_core.project.edit import Edit
+from locate_core.project.exchange import exporting, importing
 from locate_core.project.project import Project
 from locate_core.project.records import Moment, State
+from locate_core.project.store.edit import Edit
 
 CLIPS, SPANS, CLASSES, TUBES = 2000, 1000, 50, 20  # SPANS are in one long clip; others have five
 LONG, VIDEO = 1, 2
@@ -127,8 +126,8 @@ def measure(folder, scale):
     moved = [actor.track.with_box(5, (1, 1, 9, 9))]
     timed("move a box", track_edits.replace, project, VIDEO, [actor], moved)
 
-    timed("dashboard", figures.dashboard, project)
-    timed("teaching values", figures.teaching_values, project)
+    timed("dashboard", review_progress.dashboard, project)
+    timed("teaching values", review_progress.review_priorities, project)
     timed("back up", backups.back_up, project.path)
     written = [
         timed(
@@ -142,7 +141,7 @@ def measure(folder, scale):
         timed(f"import {name}", bring, path)
     span_edits.label_moments(project, moments[::2], "walk")
     timed("merge a project", bring, full.path, undo=False)
-    timed("agreement", teams.compare, project, project.author, full.author)
+    timed("agreement", author_agreement.compare, project, project.author, full.author)
     full.close()
     project.close()
     return costs

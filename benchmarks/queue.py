@@ -37,7 +37,7 @@ def by_rare_classes(spans, labelled):
 
 
 def by_uncertainty(spans, labelled):
-    """The window's order: see `teaching_values`."""
+    """The window's order: see `review_priorities`."""
     return sum(s.score * (1 - s.score) for s in spans) / (1 + sum(s.score for s in spans))
 
 

@@ -8,7 +8,7 @@ from app.widgets import button, clock_text, column, combo, fill_table, row, tabl
 from locate_core.errors import InputError
 from locate_core.labels.span import Span
 from locate_core.metrics.agreement import Agreement, Disagreement
-from locate_core.project.teams import compare
+from locate_core.project.author_agreement import compare
 from locate_core.text import counted
 
 

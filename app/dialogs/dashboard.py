@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QDialog, QProgressBar, QWidget
 from app.session import Session
 from app.theme import swatch
 from app.widgets import column, fill_table, table, text_label
-from locate_core.project.figures import Dashboard, dashboard
 from locate_core.project.records import State
+from locate_core.project.review_progress import Dashboard, dashboard
 from locate_core.text import counted
 
 _LONGEST_BAR = 24

@@ -13,12 +13,12 @@ from app.jobs.chores import Progress
 from app.session import Session
 from locate_core.errors import InputError
 from locate_core.project.backups import back_up
-from locate_core.project.edit import Edit
 from locate_core.project.project import SUFFIX, Project
+from locate_core.project.store.edit import Edit
 
 if TYPE_CHECKING:
-    from locate_core.project.arrivals import Preview
-    from locate_core.project.exporting import Exported
+    from locate_core.project.exchange.exporting import Exported
+    from locate_core.project.exchange.import_preview import Preview
 
 LABEL_SUFFIXES = (".json", ".csv", ".tsv", ".eaf", ".xml")
 
@@ -40,7 +40,7 @@ class Exchange:
 
     def preview(self, path: Path, clip_id: int | None = None) -> None:
         def look(project: Project, progress: Progress) -> Preview:
-            from locate_core.project.importing import preview
+            from locate_core.project.exchange.importing import preview
 
             return preview(project, path, clip_id=clip_id, progress=progress)
 
@@ -55,7 +55,7 @@ class Exchange:
         session = self._session
 
         def apply(project: Project, _: Progress) -> Edit:
-            from locate_core.project import importing
+            from locate_core.project.exchange import importing
 
             back_up(project.path)
             return importing.apply(project, preview, done=done)
@@ -69,7 +69,7 @@ class Exchange:
         session.do_chore("Importing", apply, applied)
 
     def ask_export(self) -> None:
-        from locate_core.project.exporting import EXPORTS
+        from locate_core.project.exchange.exporting import EXPORTS
 
         project, settings = self._session.project, self._ask.settings
         if not (project.authors() or project.database.value("SELECT 1 FROM tracks")):
@@ -89,7 +89,7 @@ class Exchange:
             self.export(path, None if path.suffix.lower() in others else name)
 
     def export(self, path: Path, format_name: str | None) -> None:
-        from locate_core.project.exporting import export
+        from locate_core.project.exchange.exporting import export
 
         def written(result: Exported) -> None:
             text = f"Exported {result.summary} to {result.path}"

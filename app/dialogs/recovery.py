@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QWidget
 from app.dialogs.messages import question
 from locate_core.errors import InputError
 from locate_core.project import backups
-from locate_core.project.database import NOT_A_PROJECT, DamagedError
 from locate_core.project.project import Project
+from locate_core.project.store.database import NOT_A_PROJECT, DamagedError
 
 
 def open_project(parent: QWidget | None, path: Path) -> Project:

@@ -13,8 +13,8 @@ from app.session import Session
 from app.studying import Studying
 from app.widgets import TypingGuard, column, combo, having, row, text_label, toolbar
 from locate_core.project import clip_edits
-from locate_core.project.figures import teaching_values
 from locate_core.project.records import Clip, State
+from locate_core.project.review_progress import review_priorities
 from locate_core.text import counted
 
 _MENU = (
@@ -64,7 +64,7 @@ class Library(QWidget):
 
         self._following: Clip | None = None
         self._settle = QTimer(self, singleShot=True, interval=_SETTLE_MS)
-        self._settle.timeout.connect(lambda: session.consult(teaching_values, self._plan))
+        self._settle.timeout.connect(lambda: session.consult(review_priorities, self._plan))
         session.clip_changed.connect(self._highlight)
         for signal in (session.clip_changed, clips.modelReset, studying.indexed):
             signal.connect(lambda: self._settle.isActive() or self._settle.start())

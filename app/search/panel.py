@@ -17,8 +17,8 @@ from app.thumbnails import Thumbnails
 from app.widgets import TypingGuard, column, combo, text_label, toolbar
 from locate_core.errors import InputError
 from locate_core.project import collection_edits, span_edits
-from locate_core.project.edit import Edit
 from locate_core.project.records import Moment
+from locate_core.project.store.edit import Edit
 from locate_core.search.query import Answer, Filters
 from locate_core.text import counted
 

@@ -9,7 +9,7 @@ from typer import Argument, Option
 from locate_core.cli.console import say, track
 from locate_core.cli.options import ProjectPath
 from locate_core.errors import InputError
-from locate_core.project import backups, teams
+from locate_core.project import author_agreement, backups
 from locate_core.project.project import SUFFIX, Project
 from locate_core.text import counted
 
@@ -35,7 +35,7 @@ def import_(
 
     FILE may be BABEL, ActivityNet, CSV, ELAN, LocATe's, PKU-MMD's, CVAT or MOT.
     """
-    from locate_core.project import importing
+    from locate_core.project.exchange import importing
 
     with Project(path) as project:
         preview = importing.preview(
@@ -79,7 +79,7 @@ def export(
 
     ELAN, CVAT and MOT hold one clip to a file, so several clips go to a folder.
     """
-    from locate_core.project import exporting
+    from locate_core.project.exchange import exporting
 
     with Project(path) as project:
         result = exporting.export(
@@ -113,7 +113,7 @@ def _say_agreement(project: Project) -> None:
     for other in project.authors():
         if (
             other != project.author
-            and (result := teams.compare(project, project.author, other)).classes
+            and (result := author_agreement.compare(project, project.author, other)).classes
         ):
             say(
                 f"With {other}, over {counted(result.clip_count, 'clip')}: span F1 {result.f1:.2f}, "

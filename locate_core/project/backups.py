@@ -12,10 +12,10 @@ from pathlib import Path
 
 from locate_core.errors import InputError, blame
 from locate_core.files import replacing
-from locate_core.project import schema
-from locate_core.project.database import Database
-from locate_core.project.edit import Change, Edit
 from locate_core.project.project import SUFFIX, Project
+from locate_core.project.store import schema
+from locate_core.project.store.database import Database
+from locate_core.project.store.edit import Change, Edit
 
 KEEP_LATEST = 10
 KEEP_DAYS = 14  # and the last of each of this many days that have one

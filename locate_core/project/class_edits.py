@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 
 from locate_core.errors import InputError
-from locate_core.project.edit import Edit
-from locate_core.project.editor import Editor
-from locate_core.project.names import class_named, unused
 from locate_core.project.project import Project
+from locate_core.project.store.edit import Edit
+from locate_core.project.store.editor import Editor
+from locate_core.project.store.names import class_named, unused
 
 
 def add(project: Project, name: str) -> Edit:

@@ -7,11 +7,11 @@ from locate_core.errors import InputError
 from locate_core.motion.formats.options import ReadOptions
 from locate_core.motion.library import TakeFile, free_key
 from locate_core.motion.mapping import RigMapping
-from locate_core.project.edit import Edit, Row
-from locate_core.project.editor import Editor
-from locate_core.project.findings import forget_removed
 from locate_core.project.project import Project
 from locate_core.project.records import State
+from locate_core.project.store.edit import Edit, Row
+from locate_core.project.store.editor import Editor
+from locate_core.project.store.scan_results import forget_removed
 
 MAX_NOTE_LENGTH = 100_000
 _TIMED = ("labels", "verdicts", "moments")
@@ -28,7 +28,7 @@ def add(project: Project, takes: Sequence[TakeFile]) -> list[int]:
         for take, path in zip(takes, paths, strict=True):
             if path not in ids and path not in new:
                 keys.add(key := free_key(take, keys))
-                new[path] = {"key": key, "kind": take.kind, **project.places.stored(path)}
+                new[path] = {"key": key, "kind": take.kind, **project.media_paths.stored(path)}
         ids |= zip(new, editor.insert_all("clips", list(new.values())), strict=True)
     return [ids[path] for path in paths]
 
@@ -143,7 +143,7 @@ def relink(project: Project, paths: Mapping[int, Path]) -> Edit:
     """Point clips at their files' new places. One that holds something else is flagged once read."""
     with project.editing("Find moved files") as editor:
         rows = editor.get_all("clips", list(paths))
-        editor.update_all("clips", [(r, project.places.stored(paths[r["id"]])) for r in rows])
+        editor.update_all("clips", [(r, project.media_paths.stored(paths[r["id"]])) for r in rows])
         owners: dict[tuple[Path, int], Row] = {}
         for row in project.database.rows("clips"):
             owner = owners.setdefault((_path(project, row), row["person"]), row)
@@ -163,4 +163,4 @@ def _drop_double(project: Project, editor: Editor, row: Row) -> None:
 
 
 def _path(project: Project, row: Row) -> Path:
-    return project.places.find(row["path"], row["relative"])
+    return project.media_paths.find(row["path"], row["relative"])

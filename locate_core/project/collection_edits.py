@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from locate_core.project.edit import Edit
-from locate_core.project.editor import Editor
-from locate_core.project.names import unused
 from locate_core.project.project import Project
 from locate_core.project.records import Moment
 from locate_core.project.span_edits import check_span
+from locate_core.project.store.edit import Edit
+from locate_core.project.store.editor import Editor
+from locate_core.project.store.names import unused
 
 
 def create(project: Project, name: str, moments: Sequence[Moment] = ()) -> Edit:

@@ -19,12 +19,7 @@ from locate_core.motion.formats.options import ReadOptions
 from locate_core.motion.library import Kind
 from locate_core.motion.mapping import RigMapping
 from locate_core.motion.scan import Fault, Scan
-from locate_core.project import findings, gathering, schema, tubes
-from locate_core.project.database import NOT_A_PROJECT, Database
-from locate_core.project.edit import Edit
-from locate_core.project.editor import Editor
-from locate_core.project.names import class_ids
-from locate_core.project.places import Places
+from locate_core.project import label_sets
 from locate_core.project.records import (
     ActionClass,
     Actor,
@@ -36,13 +31,19 @@ from locate_core.project.records import (
     State,
     Tube,
 )
+from locate_core.project.store import scan_results, schema, tubes
+from locate_core.project.store.database import NOT_A_PROJECT, Database
+from locate_core.project.store.edit import Edit
+from locate_core.project.store.editor import Editor
+from locate_core.project.store.media_paths import MediaPaths
+from locate_core.project.store.names import class_ids
 
 SUFFIX = ".locate"
 WEAKEST_PROPOSAL = 0.05  # weaker ones are not stored
 ALWAYS = (0.0, math.inf)
 _DURING = "clip_id = ?1 AND end_s > ?2 AND start_s < ?3"
 _CLIPS = f"""SELECT id, key, path, relative, source_fps, up, person, kind,
-        coalesce(status, iif({findings.WORKED_ON}, 'in review', 'new')), note,
+        coalesce(status, iif({scan_results.WORKED_ON}, 'in review', 'new')), note,
         (SELECT count(*) FROM labels WHERE clip_id = clips.id), originals.content != scans.content,
         stamp, error, fault, duration_s, frames, fps, borrows_rate OR fault = 'needs rate',
         width, height, people, rig, doubts, model
@@ -66,7 +67,7 @@ class Project:
                 raise InputError(NOT_A_PROJECT)
         self.path = path.resolve()
         self.author = login_name()  # who signs the edits made through this object
-        self.places = Places(self.path.parent)
+        self.media_paths = MediaPaths(self.path.parent)
         self.database = Database(path, read_only=read_only)
         try:
             if self.database.is_empty():
@@ -82,7 +83,7 @@ class Project:
         with self.database.transaction():
             if self.database.is_empty():  # unless another process got there first
                 self.database.lay_out()
-                findings.adopt_classes(self.database, BT20)
+                scan_results.adopt_classes(self.database, BT20)
 
     def close(self) -> None:
         self.database.close()
@@ -128,7 +129,7 @@ class Project:
         options = cache(partial(ReadOptions, mappings=self.mappings()))
         return [
             Clip(
-                clip_id, key, self.places.find(path, relative), options(source_fps, up, person),
+                clip_id, key, self.media_paths.find(path, relative), options(source_fps, up, person),
                 _MEMBERS[kind], _MEMBERS[state], note, label_count, bool(changed),
                 stamp, error, _MEMBERS.get(fault), duration_s, frames, fps, bool(lacks_rate),
                 (width, height) if width else None, people or 1, rig or "",
@@ -148,7 +149,7 @@ class Project:
 
     def clock(self, clip_id: int) -> Clock | None:
         """When each of the clip's frames is shown. None until it has been read."""
-        return findings.clock(self.database, clip_id)
+        return scan_results.clock(self.database, clip_id)
 
     def classes(self) -> list[ActionClass]:
         rows = self.database.query("SELECT id, name, colour FROM classes ORDER BY position, id")
@@ -185,7 +186,7 @@ class Project:
 
     def store_scans(self, scans: Mapping[int, Scan]) -> None:
         """Record what reading each clip gave, and replace its proposals. Labels are not touched."""
-        findings.store_scans(self.database, scans)
+        scan_results.store_scans(self.database, scans)
 
     def actors(self, clip_id: int) -> list[Actor]:
         return tubes.actors(self.database, clip_id)
@@ -217,7 +218,7 @@ class Project:
         A clip that has none is left out unless it was marked done.
         """
         with self.database.reading():
-            return gathering.label_set(self.database, self.clips(), author)
+            return label_sets.label_set(self.database, self.clips(), author)
 
     def files(self) -> list[Path]:
         """What an export must never replace."""

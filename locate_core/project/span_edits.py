@@ -7,11 +7,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from operator import attrgetter, itemgetter
 
 from locate_core.errors import InputError
-from locate_core.project.edit import Edit, Row
-from locate_core.project.editor import Editor
-from locate_core.project.names import class_named
 from locate_core.project.project import Project
 from locate_core.project.records import Item, Label, Moment, Proposal
+from locate_core.project.store.edit import Edit, Row
+from locate_core.project.store.editor import Editor
+from locate_core.project.store.names import class_named
 
 _PLACE = ("clip_id", "class_id", "start_s", "end_s")
 _place_of_item, _place_of_row = attrgetter(*_PLACE), itemgetter(*_PLACE)

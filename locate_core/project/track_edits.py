@@ -8,12 +8,12 @@ from locate_core.errors import InputError
 from locate_core.labels.span import Span
 from locate_core.labels.tracks import Track
 from locate_core.motion.library import Kind
-from locate_core.project.edit import Edit, Row
-from locate_core.project.editor import Editor
-from locate_core.project.names import class_named, classes_for
 from locate_core.project.project import Project
 from locate_core.project.records import Actor, Tracked, Tube
-from locate_core.project.tubes import pack
+from locate_core.project.store.edit import Edit, Row
+from locate_core.project.store.editor import Editor
+from locate_core.project.store.names import class_named, classes_for
+from locate_core.project.store.tubes import pack
 
 
 def replace(

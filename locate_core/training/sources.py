@@ -15,7 +15,7 @@ from locate_core.motion.library import find_takes
 from locate_core.motion.motion import Motion
 from locate_core.motion.signature import recordings, signature
 from locate_core.project.project import Project
-from locate_core.project.teaching import reviewed_labels, settle_subsets, settled_subsets
+from locate_core.project.training_set import reviewed_labels, settle_subsets, settled_subsets
 from locate_core.text import counted
 from locate_core.training.dataset import Dataset, Take, hold_out
 

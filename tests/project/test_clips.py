@@ -13,7 +13,7 @@ from locate_core.motion.library import Kind, find_takes
 from locate_core.motion.mapping import KEY_JOINTS, RigMapping
 from locate_core.motion.scan import Fault, scan
 from locate_core.motion.skeleton import PARENTS, Joint, rest_joints
-from locate_core.project import clip_edits, figures, relinking, span_edits
+from locate_core.project import clip_edits, relinking, review_progress, span_edits
 from locate_core.project.project import Project
 from locate_core.project.records import State
 from tests.project.studio import project_of, propose, read_all, said, take, work
@@ -71,7 +71,9 @@ def test_states_follow_the_work_and_the_marks(project):
 def test_the_queue_s_figures_come_with_each_scan(project):
     propose(project, 1, [Span("walk", 0, 1, 0.5), Span("walk", 2, 3, 0.9), Span("Roll", 0, 1, 0.1)])
     clip = project.clip(1)
-    assert figures.teaching_values(project) == {1: pytest.approx((0.25 + 0.09 + 0.09) / 2.5)}
+    assert review_progress.review_priorities(project) == {
+        1: pytest.approx((0.25 + 0.09 + 0.09) / 2.5)
+    }
     assert not clip.needs_proposals("m1")
     assert clip.needs_proposals("m2")
 

@@ -14,10 +14,10 @@ from locate_core.project import (
     class_edits,
     clip_edits,
     collection_edits,
-    figures,
+    review_progress,
     span_edits,
-    teaching,
     track_edits,
+    training_set,
 )
 from locate_core.project.project import Project
 from locate_core.project.records import Moment, State
@@ -111,7 +111,7 @@ def test_the_dashboard(project):
     span_edits.relabel(project, propose(project, 2)[:1], "jump")
     track_edits.accept(project, propose_tubes(project, 3, walker(0)))
     clip_edits.set_done(project, 2, True)
-    shown, ids = figures.dashboard(project), project.class_ids()
+    shown, ids = review_progress.dashboard(project), project.class_ids()
     assert shown.clips == {State.NEW: 0, State.IN_REVIEW: 2, State.DONE: 1, State.FLAGGED: 0}
     assert {key: n for key, n in shown.spans.items() if n} == {ids["walk"]: 1, ids["jump"]: 2}
     assert shown.shares() == (0.4, 0.4, 0.2)
@@ -124,14 +124,14 @@ def test_what_a_project_teaches(project, folder):
     span_edits.add(project, 1, "sit", 2, 3)
     span_edits.add(project, 3, "walk", 0, 1)
     clip_edits.set_done(project, 2, True)
-    clips = teaching.reviewed_labels(project).clips
+    clips = training_set.reviewed_labels(project).clips
     assert list(clips) == ["a", "b"]
     assert (clips["a"].spans, clips["a"].labelled_s) == ([Span("walk", 0, 1), Span("sit", 2, 3)], 0)
     assert clips["a"].rejected == [Span("jump", 1, 2)]
     assert (clips["b"].spans, clips["b"].labelled_s) == ([], float("inf"))
     take(folder / "b.npz", 5)
     read_all(project)
-    taught = teaching.reviewed_labels(project)
+    taught = training_set.reviewed_labels(project)
     assert (list(taught.clips), len(taught.notes)) == (["a"], 1)
 
 

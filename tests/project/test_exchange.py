@@ -7,7 +7,8 @@ import pytest
 
 from locate_core.errors import InputError
 from locate_core.labels.formats import FORMATS, babel
-from locate_core.project import class_edits, clip_edits, exporting, importing, span_edits, teaching
+from locate_core.project import class_edits, clip_edits, span_edits, training_set
+from locate_core.project.exchange import exporting, importing
 from tests.project.studio import bring, project_of, propose, said, take, work
 from tests.video.clips import write_clip
 
@@ -143,7 +144,7 @@ def test_percentages_become_seconds_and_babel_s_terms_are_kept(tmp_path):
     (path := tmp_path / "BT_action.json").write_text(json.dumps(document))
     with project_of(tmp_path / "p.locate", take(tmp_path / "000012.npz"), read=False) as project:
         bring(project, path, done=True)
-        taught = teaching.reviewed_labels(project)
+        taught = training_set.reviewed_labels(project)
         assert said(project, 1) == [("walk", 1, 4)]
         assert (taught.terms, taught.clips["000012"].labelled_s) == ([babel.TERMS], math.inf)
         assert babel.TERMS in exporting.export(project, tmp_path / "out.csv").notes[-1]
@@ -156,8 +157,8 @@ def test_imported_subsets_hold_and_testing_clips_teach_nothing(project, tmp_path
     }
     (path := tmp_path / "l.json").write_text(json.dumps({"database": clips}))
     bring(project, path)
-    assert teaching.settled_subsets(project) == {"a": "validation", "b": "testing"}
-    assert list(teaching.reviewed_labels(project).clips) == ["a"]
+    assert training_set.settled_subsets(project) == {"a": "validation", "b": "testing"}
+    assert list(training_set.reviewed_labels(project).clips) == ["a"]
 
 
 def test_an_export_says_what_it_cannot_hold(project, tmp_path):

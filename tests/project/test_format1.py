@@ -7,8 +7,9 @@ import pytest
 
 from locate_core import propose
 from locate_core.labels.formats import babel
-from locate_core.project import figures, relinking, schema, span_edits, teaching
+from locate_core.project import relinking, review_progress, span_edits, training_set
 from locate_core.project.project import Project
+from locate_core.project.store import schema
 from tests.project.studio import read_all, said
 from tests.synthetic import acted
 
@@ -35,8 +36,8 @@ def test_the_project_opens_whole_and_takes_edits(tmp_path):
         assert (tube.model, tube.track.score) == ("t1", 0.3)
         assert [(m.clip_id, m.start_s, m.end_s) for m in project.moments(1)] == [(2, 1, 2)]
         assert (project.mappings()[0].up, project.setting("threshold m1")) == ("z", 0.4)
-        assert figures.dashboard(project).shares() == (0.25, 0.25, 0.5)
-        assert teaching.settled_subsets(project) == {"a": "validation"}
+        assert review_progress.dashboard(project).shares() == (0.25, 0.25, 0.5)
+        assert training_set.settled_subsets(project) == {"a": "validation"}
         assert project.label_set().terms == [babel.TERMS]
         read_all(project)
         assert not relinking.missing(project)

@@ -16,10 +16,12 @@ import pytest
 
 from locate_core.errors import InputError
 from locate_core.files import replacing
-from locate_core.project import backups, clip_edits, exporting, figures, schema, span_edits
-from locate_core.project.database import DamagedError
+from locate_core.project import backups, clip_edits, review_progress, span_edits
+from locate_core.project.exchange import exporting
 from locate_core.project.project import Project
 from locate_core.project.records import Moment, State
+from locate_core.project.store import schema
+from locate_core.project.store.database import DamagedError
 from tests.project.studio import propose, propose_tubes, said, walker, work
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs fork and POSIX limits")
@@ -302,7 +304,11 @@ def test_a_project_with_bytes_changed_at_random_opens_or_gives_an_error(project,
                 for clip in damaged.clips():
                     for read in (damaged.labels, damaged.proposals, damaged.tubes, damaged.clock):
                         read(clip.id)
-                for read in (Project.label_set, figures.dashboard, figures.teaching_values):
+                for read in (
+                    Project.label_set,
+                    review_progress.dashboard,
+                    review_progress.review_priorities,
+                ):
                     read(damaged)
         except InputError:
             refused += 1

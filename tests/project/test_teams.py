@@ -7,15 +7,14 @@ import pytest
 from locate_core.errors import InputError
 from locate_core.labels.span import Span
 from locate_core.project import (
+    author_agreement,
     clip_edits,
     collection_edits,
-    exporting,
-    importing,
     span_edits,
-    teaching,
-    teams,
     track_edits,
+    training_set,
 )
+from locate_core.project.exchange import exporting, importing
 from locate_core.project.project import Project
 from locate_core.project.records import Moment, State
 from tests.project.studio import bring, project_of, propose, said, take, walker, work
@@ -137,7 +136,7 @@ def test_an_action_that_both_labelled_is_exported_and_taught_once(project, their
     span_edits.add(theirs, 2, "sit", 3, 4)
     bring(project, theirs.path)
     expected = [Span("walk", 0, 0.9), Span("walk", 0, 1), Span("sit", 3, 4)]
-    assert teaching.reviewed_labels(project).clips["a"].spans == expected
+    assert training_set.reviewed_labels(project).clips["a"].spans == expected
     assert project.label_set("bo").clips["a"].spans == [Span("walk", 0, 1.2), Span("sit", 3, 4)]
     assert "another author" in exporting.export(project, tmp_path / "out.json").notes[0]
     assert exporting.export(project, tmp_path / "out.xml").summary == "1 track of 1 video"
@@ -149,7 +148,7 @@ def test_agreement_covers_the_clips_that_both_worked_on(project, theirs):
     span_edits.add(theirs, 2, "walk", 0, 2)
     clip_edits.set_done(theirs, 1, True)
     bring(project, theirs.path)
-    result = teams.compare(project, "ana", "bo")
+    result = author_agreement.compare(project, "ana", "bo")
     assert (result.clip_count, result.classes["walk"].f1) == (2, pytest.approx(2 / 3))
     assert [(d.clip_id, d.first.label, d.second) for d in result.disagreements] == [
         (2, "walk", None)

@@ -5,7 +5,8 @@ import pytest
 from locate_core.errors import InputError
 from locate_core.labels.span import Span
 from locate_core.labels.tracks import Track
-from locate_core.project import exporting, span_edits, track_edits
+from locate_core.project import span_edits, track_edits
+from locate_core.project.exchange import exporting
 from tests.project.studio import bring, project_of, propose_tubes, read_all, said, walker
 from tests.video.clips import write_clip
 

@@ -11,10 +11,10 @@ from locate_core.labels.span import LabelSet
 from locate_core.labels.track_formats import TRACK_FORMATS, TrackFormat, write_tracks
 from locate_core.labels.track_formats.records import Tracked
 from locate_core.labels.tracks import Track
-from locate_core.project import tubes
-from locate_core.project.arrivals import Progress, read_clips
+from locate_core.project.exchange.import_preview import Progress, read_clips
 from locate_core.project.project import Project
 from locate_core.project.records import Actor, Clip
+from locate_core.project.store import tubes
 from locate_core.text import counted
 
 EXPORTS: dict[str, Format | TrackFormat] = {**FORMATS, **TRACK_FORMATS}

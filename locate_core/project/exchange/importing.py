@@ -10,11 +10,12 @@ from locate_core.labels.clock import Clock
 from locate_core.labels.formats import read_any
 from locate_core.labels.pairing import candidates
 from locate_core.labels.span import ClipLabels, Span
-from locate_core.project import arrivals, clip_edits, merging, track_importing
-from locate_core.project.arrivals import Arrival, NewLabel, Preview, Progress
-from locate_core.project.edit import Edit
+from locate_core.project import clip_edits
+from locate_core.project.exchange import import_preview, merging, track_importing
+from locate_core.project.exchange.import_preview import ClipImport, NewLabel, Preview, Progress
 from locate_core.project.project import SUFFIX, Project
 from locate_core.project.records import Clip, State
+from locate_core.project.store.edit import Edit
 from locate_core.text import counted
 
 _ROUNDING_S = 0.000_51  # A time this near a frame's edge is that edge, as a file rounded it.
@@ -59,7 +60,7 @@ def _preview_spans(
         new = [NewLabel(s, None, labels.model, s.score if labels.model else None) for s in spans]
         subset = given.subset if several_subsets else None
         complete = given.labelled_s == float("inf")
-        matched.append(Arrival(name, clip, new, subset=subset, complete=complete))
+        matched.append(ClipImport(name, clip, new, subset=subset, complete=complete))
     notes = [*labels.notes, *(say.format(counted(n, "span")) for say, n in outside.items())]
     if labels.model:
         notes.append("These are a model's results. They become labels, recorded as model-made")
@@ -67,8 +68,8 @@ def _preview_spans(
         notes.append(
             f"Times were not checked in {counted(len(unread), 'unreadable clip')}, such as {unread[0]}"
         )
-    matched = arrivals.new_part(project, matched)
-    classes = arrivals.new_class_names(project, matched)
+    matched = import_preview.new_part(project, matched)
+    classes = import_preview.new_class_names(project, matched)
     author = author or labels.model or path.resolve().name
     return Preview(path, matched, unmatched, classes, notes, author, labels.terms)
 
@@ -80,11 +81,13 @@ def apply(project: Project, preview: Preview, *, done: bool = False) -> Edit:
         if preview.besides:
             preview.besides(project, editor)
         # Another window may have added some of it since the preview.
-        arrivals.add(editor, arrivals.new_part(project, preview.matched), preview.author)
+        import_preview.add(
+            editor, import_preview.new_part(project, preview.matched), preview.author
+        )
         subsets = ({"id": a.clip.id, "subset": a.subset} for a in preview.matched if a.subset)
-        arrivals.add_absent(editor, "subsets", subsets, "id")
+        import_preview.add_absent(editor, "subsets", subsets, "id")
         if preview.matched:
-            arrivals.add_absent(editor, "terms", ({"text": t} for t in preview.terms), "text")
+            import_preview.add_absent(editor, "terms", ({"text": t} for t in preview.terms), "text")
         if done:
             complete = [
                 a.clip.id for a in preview.matched if a.complete and a.clip.state != State.FLAGGED
@@ -104,7 +107,7 @@ def _clips_for(
         raise InputError(f"holds {len(named):,} clips, so it cannot all go into one")
     else:
         keys = {name: [key for key, clip in clips.items() if clip.id == clip_id] for name in named}
-    read = arrivals.read_clips(
+    read = import_preview.read_clips(
         project, (clips[k] for found in keys.values() for k in found), progress
     )
     return {name: [read[clips[key].id] for key in found] for name, found in keys.items()}
@@ -119,7 +122,7 @@ def _choose(given: ClipLabels, clips: Sequence[Clip]) -> Clip:
         raise InputError(
             f"{clips[0].key} lasts {clips[0].duration_s:.2f} s, but these labels are for {stated_s:.2f} s"
         )
-    return arrivals.only(fitting)
+    return import_preview.only(fitting)
 
 
 def _on_frames(given: ClipLabels, clock: Clock | None, outside: Counter[str]) -> list[Span]:

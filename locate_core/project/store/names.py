@@ -5,9 +5,9 @@ from collections.abc import Iterable
 
 from locate_core.errors import InputError
 from locate_core.labels.vocabulary import colour_for
-from locate_core.project.database import Database
-from locate_core.project.edit import Row
-from locate_core.project.editor import Editor
+from locate_core.project.store.database import Database
+from locate_core.project.store.edit import Row
+from locate_core.project.store.editor import Editor
 
 MAX_NAME_LENGTH = 200
 MAX_CLASSES = 20_000

@@ -2,7 +2,7 @@
 
 from locate_core.labels.clock import Clock
 from locate_core.metrics.agreement import Agreement, Compared, agreement
-from locate_core.project.gathering import spans_by_clip
+from locate_core.project.label_sets import spans_by_clip
 from locate_core.project.project import Project
 
 _UNREAD_FPS = 30.0

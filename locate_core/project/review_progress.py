@@ -3,9 +3,9 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from locate_core.project.findings import WORKED_ON
 from locate_core.project.project import Project
 from locate_core.project.records import State
+from locate_core.project.store.scan_results import WORKED_ON
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ def dashboard(project: Project) -> Dashboard:
     )
 
 
-def teaching_values(project: Project) -> dict[int, float]:
+def review_priorities(project: Project) -> dict[int, float]:
     """By clip id: how unsure the model is, for each span that there will be to check.
 
     Reviewing the highest first teaches it a little more for each label than other orders do.

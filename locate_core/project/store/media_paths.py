@@ -7,7 +7,7 @@ from typing import TypeAlias
 Stored: TypeAlias = str | bytes  # bytes only for a name that is not Unicode
 
 
-class Places:
+class MediaPaths:
     """A file is known by its full path, and by the way to it from the project's folder."""
 
     def __init__(self, home: Path) -> None:

@@ -11,15 +11,23 @@ from locate_core.errors import InputError
 from locate_core.files import extent, fingerprint
 from locate_core.labels.pairing import candidates
 from locate_core.labels.span import ClipLabels, Span
-from locate_core.project import arrivals, collection_edits, schema
-from locate_core.project.arrivals import Arrival, NewLabel, Preview, Progress, add_absent
-from locate_core.project.edit import Row
-from locate_core.project.editor import Editor
-from locate_core.project.names import ids_by_name, tidy
+from locate_core.project import collection_edits
+from locate_core.project.exchange import import_preview
+from locate_core.project.exchange.import_preview import (
+    ClipImport,
+    NewLabel,
+    Preview,
+    Progress,
+    add_absent,
+)
 from locate_core.project.project import Project
 from locate_core.project.records import Clip, Moment
 from locate_core.project.span_edits import without_id
-from locate_core.project.tubes import unpack
+from locate_core.project.store import schema
+from locate_core.project.store.edit import Row
+from locate_core.project.store.editor import Editor
+from locate_core.project.store.names import ids_by_name, tidy
+from locate_core.project.store.tubes import unpack
 from locate_core.text import counted
 
 _SAME_LENGTH_S = 0.1
@@ -49,7 +57,7 @@ def preview(project: Project, path: Path, author: str | None, progress: Progress
     pairs, unmatched, notes = _pair(project, theirs, progress)
     withdrawn = _withdrawn(project, theirs)
     gone = {row["version"] for rows in withdrawn.values() for row in rows}
-    matched = arrivals.new_part(project, _arrivals(theirs, pairs), gone)
+    matched = import_preview.new_part(project, _arrivals(theirs, pairs), gone)
     if gone:
         notes.append(
             f"Replaces or drops {counted(len(gone), 'label')} that the same colleague has since changed"
@@ -59,7 +67,10 @@ def preview(project: Project, path: Path, author: str | None, progress: Progress
             f"Some new labels are signed “{project.author}”, as yours are; give another author to compare them"
         )
     besides = partial(_add_the_rest, theirs, {key: clip.id for key, clip in pairs.items()})
-    classes, terms = arrivals.new_class_names(project, matched), theirs.column("terms", "text")
+    classes, terms = (
+        import_preview.new_class_names(project, matched),
+        theirs.column("terms", "text"),
+    )
     return Preview(
         path, matched, unmatched, classes, notes, author or path.name, list(terms.values()), besides
     )
@@ -84,11 +95,13 @@ def _pair(
             renamed.add(clip.id)
         unclaimed = [c for c in named if _alike(c, clip) and c.id not in claimed]
         offers[clip.id] = [c for c in same if c in named] or same or unclaimed
-    read = arrivals.read_clips(project, (c for clips in offers.values() for c in clips), progress)
+    read = import_preview.read_clips(
+        project, (c for clips in offers.values() for c in clips), progress
+    )
     pairs, unmatched = {}, {}
     for clip in wanted:
         try:
-            pairs[clip.id] = _as_long(read[arrivals.only(offers[clip.id]).id], clip)
+            pairs[clip.id] = _as_long(read[import_preview.only(offers[clip.id]).id], clip)
         except InputError as error:
             unmatched[clip.key] = error.cause
     guessed = [clip.key for clip_id, clip in pairs.items() if clip_id in renamed]
@@ -128,7 +141,7 @@ def _as_long(ours: Clip, theirs: Clip) -> Clip:
     return ours
 
 
-def _arrivals(theirs: _Theirs, pairs: Mapping[int, Clip]) -> list[Arrival]:
+def _arrivals(theirs: _Theirs, pairs: Mapping[int, Clip]) -> list[ClipImport]:
     names, subsets = theirs.column("classes", "name"), theirs.column("subsets", "subset")
     labels, tracks = defaultdict(list), defaultdict[int, dict[int, Row]](dict)
     for row in theirs.rows["tracks"]:
@@ -140,7 +153,7 @@ def _arrivals(theirs: _Theirs, pairs: Mapping[int, Clip]) -> list[Arrival]:
             NewLabel(span, track, row["origin_model"], row["origin_score"], row["version"])
         )
     return [
-        Arrival(
+        ClipImport(
             clip.key, pairs[clip.id], labels[clip.id], tracks[clip.id], subset=subsets.get(clip.id)
         )
         for clip in theirs.clips

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from locate_core.errors import InputError
-from locate_core.project.database import CHANGED, Database
-from locate_core.project.edit import Change, Edit, Row
+from locate_core.project.store.database import CHANGED, Database
+from locate_core.project.store.edit import Change, Edit, Row
 
 _SIGNED = ("labels", "tracks")
 

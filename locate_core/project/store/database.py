@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from locate_core.errors import InputError, blame
-from locate_core.project import schema
-from locate_core.project.edit import Change, Edit, Row
+from locate_core.project.store import schema
+from locate_core.project.store.edit import Change, Edit, Row
 
 CHANGED = "someone else has changed this since, so it was left as it is"
 NOT_A_PROJECT = "not a LocATe Studio project"

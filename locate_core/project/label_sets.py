@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from locate_core.labels.span import ClipLabels, LabelSet, Span
 from locate_core.metrics.agreement import pair_up
 from locate_core.motion.library import Kind
-from locate_core.project.database import Database
 from locate_core.project.records import Clip
+from locate_core.project.store.database import Database
 from locate_core.text import counted
 
 

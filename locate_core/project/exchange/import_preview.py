@@ -15,12 +15,12 @@ from locate_core.labels.clock import Clock
 from locate_core.labels.span import Span
 from locate_core.labels.tracks import FOREVER, Track
 from locate_core.motion.scan import scan
-from locate_core.project.edit import Row
-from locate_core.project.editor import Editor
-from locate_core.project.names import classes_for, tidy
 from locate_core.project.project import Project
 from locate_core.project.records import Clip
-from locate_core.project.tubes import unpack
+from locate_core.project.store.edit import Row
+from locate_core.project.store.editor import Editor
+from locate_core.project.store.names import classes_for, tidy
+from locate_core.project.store.tubes import unpack
 from locate_core.text import counted
 
 Progress: TypeAlias = Callable[[Sequence[Any]], Iterable[Any]]  # wraps a list as it is gone through
@@ -31,14 +31,14 @@ _SAME_IOU = 0.98  # Files round boxes.
 @dataclass(frozen=True, slots=True)
 class NewLabel:
     span: Span  # With no author, it is the same as anyone's label of those frames.
-    track: int | None = None  # a key of `Arrival.tracks`
+    track: int | None = None  # a key of `ClipImport.tracks`
     origin_model: str | None = None
     origin_score: float | None = None
     version: int | None = None  # from a colleague's project
 
 
 @dataclass(frozen=True)
-class Arrival:
+class ClipImport:
     name: str  # as the file knows the clip
     clip: Clip
     labels: Sequence[NewLabel]
@@ -54,7 +54,7 @@ class Preview:
     """What an import would do. `importing.apply` does it, on any connection to the project."""
 
     path: Path
-    matched: Sequence[Arrival]  # with only what is new
+    matched: Sequence[ClipImport]  # with only what is new
     unmatched: Mapping[str, str]  # why each of the file's other clips is left out
     new_classes: Sequence[str]
     notes: Sequence[str]
@@ -94,8 +94,8 @@ def only(clips: Sequence[Clip]) -> Clip:
 
 
 def new_part(
-    project: Project, arrivals: Sequence[Arrival], gone: Set[int] = frozenset()
-) -> list[Arrival]:
+    project: Project, arrivals: Sequence[ClipImport], gone: Set[int] = frozenset()
+) -> list[ClipImport]:
     """Without what the project has, and what it once had from the same project and then changed."""
     database, class_ids = project.database, project.class_ids()
     names = {label.span.label for arrival in arrivals for label in arrival.labels}
@@ -144,13 +144,13 @@ def new_part(
     return found
 
 
-def new_class_names(project: Project, arrivals: Sequence[Arrival]) -> list[str]:
+def new_class_names(project: Project, arrivals: Sequence[ClipImport]) -> list[str]:
     known = project.class_ids()
     names = map(tidy, dict.fromkeys(label.span.label for a in arrivals for label in a.labels))
     return list({n.casefold(): n for n in names if not known.get(n.casefold())}.values())
 
 
-def add(editor: Editor, arrivals: Sequence[Arrival], author: str) -> None:
+def add(editor: Editor, arrivals: Sequence[ClipImport], author: str) -> None:
     class_ids = classes_for(editor, (label.span.label for a in arrivals for label in a.labels))
     rows = []
     for arrival in arrivals:
@@ -184,7 +184,7 @@ def add_absent(editor: Editor, table: str, rows: Iterable[Row], *identity: str) 
 
 
 def _same_tracks(
-    project: Project, arrival: Arrival, clock: Clock | None, gone: Set[int]
+    project: Project, arrival: ClipImport, clock: Clock | None, gone: Set[int]
 ) -> dict[int, int]:
     if not arrival.tracks:
         return {}

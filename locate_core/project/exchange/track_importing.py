@@ -10,11 +10,11 @@ from locate_core.labels.pairing import candidates
 from locate_core.labels.span import ClipLabels
 from locate_core.labels.track_formats import read_tracks
 from locate_core.motion.library import Kind
-from locate_core.project import arrivals
-from locate_core.project.arrivals import Arrival, NewLabel, Preview, Progress
+from locate_core.project.exchange import import_preview
+from locate_core.project.exchange.import_preview import ClipImport, NewLabel, Preview, Progress
 from locate_core.project.project import Project
 from locate_core.project.records import Clip
-from locate_core.project.tubes import pack, video_info
+from locate_core.project.store.tubes import pack, video_info
 
 _MOT_ROW = re.compile(r'^(?:"?-?[0-9.]+"?[,;\t ]+){5}"?[0-9]', re.MULTILINE)
 
@@ -39,7 +39,7 @@ def preview(
     )
     if not chosen:
         raise InputError("holds tracks, and only a video has those")
-    clip = arrivals.read_clips(project, [chosen], progress)[chosen.id]
+    clip = import_preview.read_clips(project, [chosen], progress)[chosen.id]
     found, author = read_tracks(path, video_info(clip, project.clock(clip.id))), author or path.name
     tracks = {
         key: {"boxes": pack(track), "author": author, "version": secrets.randbits(63)}
@@ -48,9 +48,9 @@ def preview(
     labels = [
         NewLabel(span, key) for key, track in enumerate(found.tracks) for span in track.actions
     ]
-    matched = arrivals.new_part(project, [Arrival(path.name, clip, labels, tracks)])
+    matched = import_preview.new_part(project, [ClipImport(path.name, clip, labels, tracks)])
     return Preview(
-        path, matched, {}, arrivals.new_class_names(project, matched), found.notes, author
+        path, matched, {}, import_preview.new_class_names(project, matched), found.notes, author
     )
 
 

@@ -13,9 +13,9 @@ from locate_core.labels.clock import Clock
 from locate_core.labels.span import Span
 from locate_core.labels.tracks import Keyframe, Track
 from locate_core.motion.scan import Scan
-from locate_core.project import findings
-from locate_core.project.database import DamagedError, Database
 from locate_core.project.records import Actor, Clip, Tube
+from locate_core.project.store import scan_results
+from locate_core.project.store.database import DamagedError, Database
 from locate_core.video.paths import numbered_images
 from locate_core.video.video import VideoInfo
 
@@ -50,11 +50,11 @@ def store(
     # Thinned here, so that the tube that a person accepts is the very one that they saw.
     rows = [(clip_id, model, t.score, pack(t.thinned())) for t in tracks]
     with database.transaction():
-        findings.store_scan(database, clip_id, scan)
+        scan_results.store_scan(database, clip_id, scan)
         if database.row("clips", clip_id) and not scan.error:
             database.query("DELETE FROM tubes WHERE clip_id = ?", clip_id)
             database.insert_many("INSERT INTO tubes VALUES (NULL, ?, ?, ?, ?)", rows)
-            findings.credit(database, clip_id, model)
+            scan_results.credit(database, clip_id, model)
 
 
 def actors(database: Database, clip_id: int) -> list[Actor]:

@@ -1,0 +1,1 @@
+"""Importing and exporting labels and tracks, and merging a colleague's project."""
