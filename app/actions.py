@@ -7,16 +7,16 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
 
-from app.dialogs import reading
+from app.dialogs import read_options
+from app.dialogs.actor_options import ActorOptionsDialog
 from app.dialogs.agreement import AgreementDialog
-from app.dialogs.asking import Mode
 from app.dialogs.dashboard import DashboardDialog
+from app.dialogs.export_clips import ExportClipsDialog
+from app.dialogs.file_chooser import Mode
 from app.dialogs.help import show_keys, show_palette
 from app.dialogs.keys import KeysDialog
 from app.dialogs.model import ModelDialog
-from app.search.takeaway import Takeaway
-from app.video.naming import NamingDialog
-from app.video.options import ActorOptionsDialog
+from app.dialogs.naming import NamingDialog
 from locate_core.files import refuse_inputs
 from locate_core.project import clip_edits
 from locate_core.project.records import State
@@ -107,14 +107,14 @@ def _visit_proposal(direction: int, w: Window) -> None:
 
 
 def _propose(w: Window) -> None:
-    w.studying.again(w.library.selected())
-    w.detecting.propose(w.library.selected())
+    w.scheduler.again(w.library.selected())
+    w.detection.propose(w.library.selected())
 
 
 def _propose_all(w: Window) -> None:
-    w.studying.catch_up()
-    w.session.consult(
-        videos, lambda clips: w.detecting.propose([c for c in clips if not (c.model or c.done)])
+    w.scheduler.catch_up()
+    w.session.run_in_thread(
+        videos, lambda clips: w.detection.propose([c for c in clips if not (c.model or c.done)])
     )
 
 
@@ -133,7 +133,7 @@ def _export_overlay(w: Window) -> None:
     dialog.setDefaultSuffix("mp4")
     for path in w.ask.answer(dialog):
         refuse_inputs(path, w.session.project.files())
-        w.detecting.export_overlay(path)
+        w.detection.export_overlay(path)
 
 
 def menus() -> dict[str, list[Action | None]]:
@@ -207,10 +207,10 @@ def menus() -> dict[str, list[Action | None]]:
             Action("previous_clip", "Previous clip", lambda w: w.library.step(-1), "PgUp"),
             Action("find", "Find a clip by name", lambda w: w.bring_up(w.library, w.library.filter), "Ctrl+Shift+F"),
             None,
-            Action("frame_rate", "Set the frame rate…", lambda w: reading.ask_frame_rate(w, w.session, w.library.selected()), when=lambda w: w.session.clip and w.session.clip.lacks_rate),
-            Action("up_axis", "Set which way is up…", lambda w: reading.ask_up_axis(w, w.session, w.library.selected()), when=lambda w: w.session.clip and not w.session.video),
-            Action("map_rig", "Map the rig…", lambda w: reading.ask_mapping(w, w.session), when=lambda w: w.session.clip and w.session.clip.rig),
-            Action("other_person", "Label the other person", lambda w: reading.add_other_person(w.session), when=lambda w: w.session.clip and w.session.clip.people > 1),
+            Action("frame_rate", "Set the frame rate…", lambda w: read_options.ask_frame_rate(w, w.session, w.library.selected()), when=lambda w: w.session.clip and w.session.clip.lacks_rate),
+            Action("up_axis", "Set which way is up…", lambda w: read_options.ask_up_axis(w, w.session, w.library.selected()), when=lambda w: w.session.clip and not w.session.video),
+            Action("map_rig", "Map the rig…", lambda w: read_options.ask_mapping(w, w.session), when=lambda w: w.session.clip and w.session.clip.rig),
+            Action("other_person", "Label the other person", lambda w: read_options.add_other_person(w.session), when=lambda w: w.session.clip and w.session.clip.people > 1),
             Action("accept_change", "The labels still hold", lambda w: w.session.edit(clip_edits.accept_change, [c.id for c in w.library.selected()]), when=lambda w: w.session.clip and w.session.clip.changed),
             Action("reload", "Read the file again", lambda w: w.session.open_clip(w.session.clip), "F5", when=_clip),
             Action("remove_clips", "Remove from the project", lambda w: w.library.remove_selected(), when=_clip),
@@ -221,12 +221,12 @@ def menus() -> dict[str, list[Action | None]]:
             Action("previous_keyframe", "Previous keyframe", lambda w: w.tracking.visit_keyframe(-1), "Ctrl+Left", when=_track),
             Action("absent", "Mark the actor absent", lambda w: w.tracking.mark_absent(), "A", "account-off-outline", _track),
             Action("swap", "Swap two tracks from here", lambda w: w.tracking.swap(), "X", "swap-horizontal", _track),
-            Action("retrack", "Track forward from this box", lambda w: w.detecting.retrack(), "W", "ray-start-arrow", _track),
+            Action("retrack", "Track forward from this box", lambda w: w.detection.retrack(), "W", "ray-start-arrow", _track),
             None,
-            Action("heat", "Show the prediction error", lambda w: w.screen_view.toggle_heat(), "H", "fire", _video, lambda w: w.screen_view.heat),
-            Action("fit_picture", "Fit the picture", lambda w: w.screen_view.fit(), "Z", "fit-to-screen-outline", _video),
+            Action("heat", "Show the prediction error", lambda w: w.video_view.toggle_heat(), "H", "fire", _video, lambda w: w.video_view.heat),
+            Action("fit_picture", "Fit the picture", lambda w: w.video_view.fit(), "Z", "fit-to-screen-outline", _video),
             Action("groups", "Name actions in groups…", lambda w: NamingDialog(w, w.session).show(), icon="shape-outline"),
-            Action("actor_options", "How actors are found…", lambda w: ActorOptionsDialog(w, w.session, w.detecting, w.settings).open()),
+            Action("actor_options", "How actors are found…", lambda w: ActorOptionsDialog(w, w.session, w.detection, w.settings).open()),
         ],
         "Search": [
             Action("search", "Search", lambda w: w.bring_up(w.search, w.search.field), "Ctrl+F", "magnify"),
@@ -237,18 +237,18 @@ def menus() -> dict[str, list[Action | None]]:
             Action("bad", "A bad hit", lambda w: w.search.judge(good=False), "Shift+G", "thumb-down-outline", _hits),
             None,
             Action("label_hits", "Label the hits…", lambda w: w.ask_class(w.search.label), icon="tag-multiple-outline", when=_hits),
-            Action("export_moments", "Export the motion…", lambda w: Takeaway(w, w.session, w.settings, w.search.wanted()).open(), "Ctrl+Shift+E", "export-variant"),
+            Action("export_moments", "Export the motion…", lambda w: ExportClipsDialog(w, w.session, w.settings, w.search.wanted()).open(), "Ctrl+Shift+E", "export-variant"),
             Action("collect", "Add to a collection…", lambda w: w.search.collect(), "C", "bookmark-plus-outline"),
             Action("uncollect", "Take out of the collection", lambda w: w.search.uncollect(), when=_collection),
             Action("rename_collection", "Rename the collection…", lambda w: w.search.rename_collection(), when=_collection),
             Action("remove_collection", "Remove the collection", lambda w: w.search.remove_collection(), when=_collection),
         ],
         "Classes": [
-            Action("add_class", "Add a class…", lambda w: w.vocabulary.add(), icon="plus"),
-            Action("rename_class", "Rename the class…", lambda w: w.vocabulary.rename(), icon="pencil-outline", when=_classes),
-            Action("colour_class", "Colour the class…", lambda w: w.vocabulary.recolour(), icon="palette-outline", when=_classes),
-            Action("merge_class", "Merge the class into another…", lambda w: w.vocabulary.merge(), icon="call-merge", when=_classes),
-            Action("remove_class", "Remove the class", lambda w: w.vocabulary.remove(), icon="minus", when=_classes),
+            Action("add_class", "Add a class…", lambda w: w.classes.add(), icon="plus"),
+            Action("rename_class", "Rename the class…", lambda w: w.classes.rename(), icon="pencil-outline", when=_classes),
+            Action("colour_class", "Colour the class…", lambda w: w.classes.recolour(), icon="palette-outline", when=_classes),
+            Action("merge_class", "Merge the class into another…", lambda w: w.classes.merge(), icon="call-merge", when=_classes),
+            Action("remove_class", "Remove the class", lambda w: w.classes.remove(), icon="minus", when=_classes),
         ],
         "Play": [
             Action("play", "Play or pause", lambda w: w.playback.set_playing(not w.playback.playing), "Space", "play", _media),

@@ -9,7 +9,7 @@ from PySide6.QtGui import QAction, QKeySequence
 
 from app.actions import Action, menus
 from app.dialogs.help import key_text
-from app.theme import icon
+from app.widgets.theme import icon
 from locate_core.errors import InputError
 
 if TYPE_CHECKING:

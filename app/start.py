@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QApplication
 
 from app.crashes import report_crashes
 from app.dialogs.recovery import open_project
-from app.theme import apply_theme
+from app.widgets.theme import apply_theme
 from app.window import Window
 from locate_core.errors import InputError
 from locate_core.files import SAMPLE

@@ -8,28 +8,28 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget, QWidget
 
 from app.commands import Commands
-from app.dialogs.asking import Asking
-from app.dialogs.exchange import LABEL_SUFFIXES, Exchange
-from app.dialogs.files import Files
+from app.controllers.backups import BackupService
+from app.controllers.detection import ActorDetection
+from app.controllers.exchange import LABEL_SUFFIXES, Exchange
+from app.controllers.files import Files
+from app.controllers.proposals import ProposalScheduler
+from app.controllers.review import Review
+from app.controllers.tracks import Tracking
+from app.dialogs.file_chooser import FileChooser
 from app.dialogs.messages import show_message
-from app.labels.inspector import Inspector
-from app.labels.vocabulary import Vocabulary, ask_class
-from app.library.panel import Library
-from app.review import Review
-from app.safekeeping import Safekeeping
-from app.search.panel import Search
-from app.session import Session
-from app.status import Gauge, Status
-from app.studying import Studying
-from app.timeline.panel import Timeline
-from app.tracking import Tracking
-from app.training.panel import Training
-from app.video.detecting import Detecting
-from app.video.mouse import BoxMouse
-from app.video.view import VideoView
-from app.viewport.panel import Viewer
-from app.viewport.stage import Stage
-from app.widgets import column
+from app.panels.labels.classes import ClassList, ask_class
+from app.panels.labels.inspector import Inspector
+from app.panels.library.panel import Library
+from app.panels.search.panel import Search
+from app.panels.status import JobProgress, Status
+from app.panels.timeline.panel import Timeline
+from app.panels.training.panel import Training
+from app.panels.video.mouse import BoxMouse
+from app.panels.video.view import VideoView
+from app.panels.viewport.panel import Viewer
+from app.panels.viewport.stage import Stage
+from app.state.session import Session
+from app.widgets.basic import column
 from locate_core.errors import InputError
 from locate_core.project.project import Project
 
@@ -40,29 +40,29 @@ _ROOMY = QSize(1600, 1000)
 class Window(QMainWindow):
     def __init__(self, project: Project, settings: QSettings) -> None:
         super().__init__()
-        self.settings, self.ask = settings, Asking(self, settings)
+        self.settings, self.ask = settings, FileChooser(self, settings)
         self.session = session = Session(project, self)
         self.playback, self.stage = session.playback, Stage(self)
         self.review, self.tracking = Review(session), Tracking(session)
-        self.studying, self.detecting = Studying(session), Detecting(session)
-        self.safekeeping = Safekeeping(session)
+        self.scheduler, self.detection = ProposalScheduler(session), ActorDetection(session)
+        self.backups = BackupService(session)
         self.files, self.exchange = Files(session, self.ask), Exchange(session, self.ask)
         self.commands = commands = Commands(self)
 
-        self.screen_view = VideoView(session, self.detecting.glimpses)
-        self.box_mouse = BoxMouse(self.screen_view, session, self.tracking)
-        self.viewer = Viewer(session, self.stage, self.screen_view, commands)
-        self.library = Library(session, self.studying, commands)
-        self.search = Search(session, self.studying, commands)
-        self.vocabulary = Vocabulary(session, commands)
+        self.video_view = VideoView(session, self.detection.detections)
+        self.box_mouse = BoxMouse(self.video_view, session, self.tracking)
+        self.viewer = Viewer(session, self.stage, self.video_view, commands)
+        self.library = Library(session, self.scheduler, commands)
+        self.search = Search(session, self.scheduler, commands)
+        self.classes = ClassList(session, commands)
         self.inspector = Inspector(session, self.review, commands)
         self.training = Training(session)
-        self.timeline = Timeline(session, self.review, self.studying.queue, commands)
+        self.timeline = Timeline(session, self.review, self.scheduler.queue, commands)
         gauges = [
-            Gauge(self.studying.queue.job, self.studying.queue.cancel),
-            Gauge(self.detecting.job, self.detecting.stop),
-            Gauge(session.errands, session.errands.cancel),
-            Gauge(session.chores, session.chores.cancel),
+            JobProgress(self.scheduler.queue.job, self.scheduler.queue.cancel),
+            JobProgress(self.detection.job, self.detection.stop),
+            JobProgress(session.process_job, session.process_job.cancel),
+            JobProgress(session.thread_job, session.thread_job.cancel),
         ]
         self.status = Status(session, gauges, commands)
         self._lay_out()
@@ -82,15 +82,15 @@ class Window(QMainWindow):
     def _connect(self) -> None:
         session = self.session
         self.timeline.mouse.drawn.connect(self.name_span)
-        self.detecting.glimpsed.connect(self.screen_view.update)
-        self.search.finder.copies_found.connect(self.library.clips.set_copies)
+        self.detection.progressed.connect(self.video_view.update)
+        self.search.searcher.copies_found.connect(self.library.clips.set_copies)
         self.training.monitor.progressed.connect(self.status.training.setText)
-        self.studying.queue.studied.connect(
+        self.scheduler.queue.finished.connect(
             lambda found: self.status.device.setText(f"{found.device.upper()} ")
         )
         self.commands["clear"].triggered.connect(self.box_mouse.cancel)
         session.failed.connect(self._report)
-        session.troubled.connect(lambda error: show_message(self, str(error)))
+        session.alerted.connect(lambda error: show_message(self, str(error)))
         for signal in (
             session.project_changed,
             session.clip_changed,
@@ -99,8 +99,8 @@ class Window(QMainWindow):
             session.actors.selection_changed,
             session.playback.changed,
             session.history.indexChanged,
-            self.search.finder.answered,
-            self.search.shelf.currentIndexChanged,
+            self.search.searcher.answered,
+            self.search.collections.currentIndexChanged,
         ):
             signal.connect(self._refresh)
 
@@ -109,7 +109,7 @@ class Window(QMainWindow):
         self.setStatusBar(self.status)
         self.setTabPosition(_Area.AllDockWidgetAreas, QTabWidget.TabPosition.North)
         labels = QWidget()
-        column(labels, self.vocabulary, self.inspector)
+        column(labels, self.classes, self.inspector)
         left = self._docks(_Area.LeftDockWidgetArea, Library=self.library, Search=self.search)
         right = self._docks(_Area.RightDockWidgetArea, Labels=labels, Training=self.training)
         bottom = self._docks(_Area.BottomDockWidgetArea, Timeline=self.timeline)
@@ -190,12 +190,12 @@ class Window(QMainWindow):
         self.session.remember_clip()
         self.session.open_clip(None)
         for panel in (self.training, self.search, self.library):
-            panel.shut()
+            panel.shut_down()
         for work in (
-            self.studying.queue,
-            self.detecting.job,
-            self.screen_view.frames,
-            self.safekeeping,
+            self.scheduler.queue,
+            self.detection.job,
+            self.video_view.frames,
+            self.backups,
             self.session,
         ):
             work.close()

@@ -38,7 +38,7 @@ def ours(take, began):
     from PySide6.QtWidgets import QApplication
 
     from app.start import open_window
-    from app.theme import apply_theme
+    from app.widgets.theme import apply_theme
 
     QApplication.setAttribute(Qt.ApplicationAttribute.AA_ShareOpenGLContexts)
     application = QApplication([])

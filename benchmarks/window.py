@@ -17,7 +17,7 @@ from PySide6.QtWidgets import QApplication
 
 from app.jobs.background import Background
 from app.start import open_window
-from app.theme import apply_theme
+from app.widgets.theme import apply_theme
 from benchmarks.data import cmu_takes, unpack_cmu
 from locate_core.labels.span import Span
 from locate_core.locate.card import identity
@@ -88,7 +88,7 @@ def steps(window, folder):
 
     def search():
         window.bring_up(window.search)
-        window.search.finder.ask("run then jump")
+        window.search.searcher.ask("run then jump")
 
     return {
         "scrub": lambda: window.playback.seek(window.playback.clock.frames // 2),
@@ -108,7 +108,7 @@ def steps(window, folder):
         "done, open the next": run("finish"),
         "back to the long take": lambda: session.open_clip(session.project.clip(1)),
         "first search": search,
-        "another search": lambda: window.search.finder.ask("kick"),
+        "another search": lambda: window.search.searcher.ask("kick"),
         "export": lambda: window.exchange.export(folder / "labels.csv", None),
         "preview an import": lambda: window.exchange.preview(folder / "labels.csv"),
     }

@@ -3,8 +3,8 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QWidget
 
-from app.session import Session
-from app.widgets import button, clock_text, column, combo, fill_table, row, table, text_label
+from app.state.session import Session
+from app.widgets.basic import button, clock_text, column, combo, fill_table, row, table, text_label
 from locate_core.errors import InputError
 from locate_core.labels.span import Span
 from locate_core.metrics.agreement import Agreement, Disagreement
@@ -46,7 +46,7 @@ class AgreementDialog(QDialog):
 
     def _refresh(self) -> None:
         first, second = (box.currentText() for box in self.authors)
-        self._session.consult(
+        self._session.run_in_thread(
             lambda project: (
                 compare(project, first, second),
                 {c.id: c.key for c in project.clips()},

@@ -4,9 +4,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QDialog, QProgressBar, QWidget
 
-from app.session import Session
-from app.theme import swatch
-from app.widgets import column, fill_table, table, text_label
+from app.state.session import Session
+from app.widgets.basic import column, fill_table, table, text_label
+from app.widgets.theme import swatch
 from locate_core.project.records import State
 from locate_core.project.review_progress import Dashboard, dashboard
 from locate_core.text import counted
@@ -28,7 +28,7 @@ class DashboardDialog(QDialog):
         self._refresh()
 
     def _refresh(self) -> None:
-        self._session.consult(dashboard, self._show, owner=self)
+        self._session.run_in_thread(dashboard, self._show, owner=self)
 
     def _show(self, figures: Dashboard) -> None:
         total = sum(figures.clips.values())

@@ -6,8 +6,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QDialog, QFormLayout, QHBoxLayout, QWidget
 
-from app.dialogs.picker import Choice, pick
-from app.widgets import text_label
+from app.widgets.basic import text_label
+from app.widgets.picker import Choice, pick
 
 
 def key_text(action: QAction) -> str:

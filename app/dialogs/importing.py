@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QWidget
 
-from app.widgets import column, fill_table, table, text_label
+from app.widgets.basic import column, fill_table, table, text_label
 from locate_core.project.exchange.import_preview import Preview
 from locate_core.text import counted
 

@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QKeySequenceEdit, QWidget
 
 from app.dialogs.help import key_text
-from app.widgets import button, column, fill_table, row, table, text_label
+from app.widgets.basic import button, column, fill_table, row, table, text_label
 
 if TYPE_CHECKING:
     from app.commands import Commands

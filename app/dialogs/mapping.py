@@ -19,8 +19,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from app.theme import ACCENT, DEEP, MUTED, TEXT, WARNING
-from app.widgets import column, text_label
+from app.widgets.basic import column, text_label
+from app.widgets.theme import ACCENT, DEEP, MUTED, TEXT, WARNING
 from locate_core.arrays import Floats
 from locate_core.body.render import Shot
 from locate_core.errors import InputError

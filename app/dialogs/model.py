@@ -5,8 +5,8 @@ from collections.abc import Callable
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QDialog, QWidget
 
-from app.session import Session
-from app.widgets import button, column, row, text_label
+from app.state.session import Session
+from app.widgets.basic import button, column, row, text_label
 from locate_core.locate.card import DEFAULT_MODEL
 
 _OPEN = "Search and fine-tune from the open model, which has seen no BABEL label and may be used commercially"

@@ -14,7 +14,7 @@ Progress: TypeAlias = Callable[[Sequence[Any]], Iterable[Any]]
 _Result = TypeVar("_Result")
 
 
-class Chores(QObject):
+class ThreadJob(QObject):
     progressed = Signal()
 
     def __init__(self, parent: QObject) -> None:

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from PySide6.QtCore import QObject, Qt, Signal
 
 from app.jobs.background import Background
-from app.jobs.worker import Task, Tell, Worker
+from app.jobs.worker import Send, Task, Worker
 from locate_core.errors import InputError
 
 _Result = TypeVar("_Result")
@@ -30,7 +30,7 @@ class Job(QObject):
         self.step: Step | None = None  # None while there is nothing to do
         self._worker: Worker | None = None
         self._thread = Background(self)
-        self._heard: Tell | None = None
+        self._heard: Send | None = None
         self._told.connect(self._hear, Qt.ConnectionType.QueuedConnection)
 
     def run(
@@ -39,7 +39,7 @@ class Job(QObject):
         task: Task[_Result],
         done: Callable[[_Result], object],
         failed: Callable[[InputError], object],
-        heard: Tell | None = None,
+        heard: Send | None = None,
     ) -> None:
         """Work that is under way is dropped. A worker that has died is replaced."""
         self.cancel()

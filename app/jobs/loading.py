@@ -15,7 +15,7 @@ from locate_core.video import first_picture
 
 class Loading(QObject):
     loaded = Signal(object)  # Loaded
-    glimpsed = Signal(object)  # a video's first picture, before its index is ready
+    first_picture = Signal(object)  # a video's first picture, before its index is ready
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
@@ -35,7 +35,7 @@ class Loading(QObject):
             return
         if clip.kind == Kind.VIDEO:
             self.thread_now.run(
-                lambda: first_picture(clip.path), self.glimpsed.emit, lambda _: None
+                lambda: first_picture(clip.path), self.first_picture.emit, lambda _: None
             )
         self._start(self.thread_now, clip, self.loaded.emit)
 

@@ -7,7 +7,7 @@ from itertools import islice
 from PySide6.QtCore import QObject, Signal
 
 from app.jobs.job import Job, Step
-from app.jobs.tasks import study_clips
+from app.jobs.motion_tasks import propose_and_index
 from app.jobs.worker import WorkerDiedError
 from locate_core.errors import InputError
 from locate_core.motion.scan import Scan, stamp
@@ -17,8 +17,8 @@ from locate_core.study import Findings
 _BATCH_CLIPS = 24
 
 
-class Proposing(QObject):
-    studied = Signal(object)  # Findings
+class ProposalQueue(QObject):
+    finished = Signal(object)  # Findings
     failed = Signal(object)  # InputError
 
     def __init__(self, parent: QObject) -> None:
@@ -72,7 +72,7 @@ class Proposing(QObject):
         self._singly = max(0, self._singly - 1)
         self._running = {clip_id: self._waiting.pop(clip_id) for clip_id in ids}
         title = f"Proposing: {self._finished:,} of {total:,}" if total > 1 else "Proposing"
-        task = partial(study_clips, *self._models, list(self._running.values()))
+        task = partial(propose_and_index, *self._models, list(self._running.values()))
         self.job.run(
             Step(title, self._finished / total or None), task, self._answered, self._refused
         )
@@ -81,7 +81,7 @@ class Proposing(QObject):
         self._finished += len(self._running)
         self._running, self.device = {}, result.device
         self._next()  # The worker need not wait while the results are stored.
-        self.studied.emit(result)
+        self.finished.emit(result)
 
     def _refused(self, error: InputError) -> None:
         """After a crash the clips go again one at a time. One that crashes it twice is marked."""

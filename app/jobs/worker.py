@@ -13,8 +13,8 @@ from typing import Any, TypeAlias, TypeVar
 from locate_core.errors import InputError
 
 _Result = TypeVar("_Result")
-Tell: TypeAlias = Callable[[Any], object]  # passes news of a task to the window while it runs
-Task: TypeAlias = Callable[[Tell], _Result]  # must pickle: a `partial` of a module's function
+Send: TypeAlias = Callable[[Any], object]  # passes news of a task to the window while it runs
+Task: TypeAlias = Callable[[Send], _Result]  # must pickle: a `partial` of a module's function
 
 
 class WorkerDiedError(InputError):
@@ -35,7 +35,7 @@ class Worker:
     def alive(self) -> bool:
         return self._process.is_alive()
 
-    def call(self, task: Task[_Result], heard: Tell) -> _Result:
+    def call(self, task: Task[_Result], heard: Send) -> _Result:
         """Waits for the answer, so call it on a thread."""
         try:
             self._pipe.send(task)

@@ -4,7 +4,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
-from app.theme import apply_theme
+from app.widgets.theme import apply_theme
 from tests.app.driver import Studio
 
 

@@ -52,7 +52,7 @@ class Studio:
         name = self.session.models.name
         self.loaded().wait(
             lambda: (
-                not self.window.studying.queue.remaining
+                not self.window.scheduler.queue.remaining
                 and not any(
                     c.needs_proposals(name)
                     for c in self.session.project.clips()

@@ -14,8 +14,8 @@ from PySide6.QtWidgets import QApplication, QDialog, QLabel
 
 from app.dialogs.keys import KeysDialog
 from app.dialogs.model import ModelDialog
-from app.viewport import opengl
-from app.viewport.sketch_view import SketchView
+from app.panels.viewport import opengl
+from app.panels.viewport.sketch_view import SketchView
 from tests.body.test_licensed import model
 from tests.synthetic import acted, save_take
 
@@ -126,7 +126,7 @@ def test_accepting_all_that_the_slider_shows_is_one_step(ready):
 
 def test_playing_keeps_to_the_clock_at_any_speed(ready, monkeypatch):
     now = [0.0]
-    monkeypatch.setattr("app.playback.perf_counter", lambda: now[0])
+    monkeypatch.setattr("app.state.playback.perf_counter", lambda: now[0])
     for keys, speed in ((",,,", 0.1), ("......", 4)):
         ready.press("Home", *keys, "Space")
         now[0] += 2.001
@@ -201,7 +201,7 @@ def test_users_text_is_never_markup(ready):
     assert ready.on_disk()[0][0] == "<b>x</b> & '; --"
     assert ready.window.inspector.action.text() == "<b>x</b> && '; --"
     ready.spans.select([])
-    ready.window.search.finder.ask("<b>x</b>")
+    ready.window.search.searcher.ask("<b>x</b>")
     ready.window.training.monitor.fault.setText("<b>x</b>")
     ready.wait(lambda: "Try" not in ready.window.search.reading.text())
     showing = [label for label in ready.window.findChildren(QLabel) if "<b>" in label.text()]
@@ -226,7 +226,7 @@ def test_the_first_frame_shows_before_torch_is_loaded(tmp_path):
     script = """
 import os, sys
 from app import start
-from app.viewport.stage import Stage
+from app.panels.viewport.stage import Stage
 
 def shown(stage):
     if stage.take:

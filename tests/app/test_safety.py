@@ -79,7 +79,7 @@ def test_moved_files_are_found_again_and_changed_ones_flagged(studio, path, tmp_
 
 def test_a_worker_that_crashes_is_replaced(studio, sample):
     user = studio(sample).loaded()
-    job = user.window.studying.queue.job
+    job = user.window.scheduler.queue.job
     user.wait(lambda: job.step)
     job._worker.stop()
     assert user.settled().spans.proposals

@@ -3,7 +3,7 @@ import shutil
 import pytest
 from PySide6.QtTest import QTest
 
-from app.search.takeaway import Takeaway
+from app.dialogs.export_clips import ExportClipsDialog
 from locate_core.motion.formats import read_motion
 from tests.synthetic import acted, save_take
 
@@ -18,7 +18,7 @@ def user(studio, cli, sample, tmp_path):
 
 
 def search(user, words):
-    with user.qtbot.waitSignal(user.window.search.finder.answered, timeout=60_000):
+    with user.qtbot.waitSignal(user.window.search.searcher.answered, timeout=60_000):
         user.press("Ctrl+F", "Ctrl+A")
         user.type(words)
     return user.window.search
@@ -45,7 +45,7 @@ def test_find_trim_collect_and_export(user, tmp_path):
     assert (kept.start_s, kept.end_s) == (trimmed.start_s, trimmed.end_s)
 
     user.press("Ctrl+Shift+E")
-    dialog = user.dialog(Takeaway)
+    dialog = user.dialog(ExportClipsDialog)
     dialog.folder.setText(str(tmp_path / "out"))
     dialog.fps.setValue(30)
     QTest.keyClick(dialog, "\r")

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QApplication
 
 from app.dialogs.dashboard import DashboardDialog
 from app.jobs import command
-from app.training.results import Results
+from app.panels.training.results import Results
 from locate_core.project import clip_edits, span_edits
 from locate_core.project.project import Project
 from locate_core.training.runs import Run, runs_folder
@@ -114,7 +114,7 @@ def test_a_worse_model_is_never_adopted_silently(studio, path, cli):
         "schedule.steps=1",
     )
     report = run.report()
-    report["rival"]["mAP@0.5"] = 99
+    report["baseline"]["mAP@0.5"] = 99
     run.report_file.write_text(json.dumps(report))
     user = studio(path).loaded()
     user.press("Ctrl+T")

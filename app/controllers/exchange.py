@@ -1,0 +1,109 @@
+"""Labels and tracks, in and out. The formats' modules are slow to load, so they wait until asked."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from app.dialogs.agreement import AgreementDialog
+from app.dialogs.file_chooser import FileChooser, Mode
+from app.dialogs.importing import ImportDialog
+from app.dialogs.messages import show_message
+from app.jobs.chores import Progress
+from app.state.session import Session
+from locate_core.errors import InputError
+from locate_core.project.backups import back_up
+from locate_core.project.project import SUFFIX, Project
+from locate_core.project.store.edit import Edit
+
+if TYPE_CHECKING:
+    from locate_core.project.exchange.exporting import Exported
+    from locate_core.project.exchange.import_preview import Preview
+
+LABEL_SUFFIXES = (".json", ".csv", ".tsv", ".eaf", ".xml")
+
+
+class Exchange:
+    def __init__(self, session: Session, ask: FileChooser) -> None:
+        self._session, self._ask = session, ask
+
+    def ask_import(self, *, into_open_clip: bool = False) -> None:
+        patterns = " ".join(f"*{suffix}" for suffix in (*LABEL_SUFFIXES, ".txt", SUFFIX))
+        kinds = f"Labels, tracks or a colleague's project ({patterns})", "All files (*)"
+        clip = self._session.clip if into_open_clip else None
+        for path in self._ask.paths("Import", Mode.ExistingFile, *kinds):
+            self.preview(path, clip.id if clip else None)
+
+    def ask_import_folder(self) -> None:
+        for path in self._ask.paths("Import a folder of ELAN or PKU-MMD files", Mode.Directory):
+            self.preview(path)
+
+    def preview(self, path: Path, clip_id: int | None = None) -> None:
+        def look(project: Project, progress: Progress) -> Preview:
+            from locate_core.project.exchange.importing import preview
+
+            return preview(project, path, clip_id=clip_id, progress=progress)
+
+        def show(found: Preview) -> None:
+            dialog = ImportDialog(self._ask.parent, found)
+            dialog.accepted.connect(lambda: self._apply(found, dialog.done_too.isChecked()))
+            dialog.open()
+
+        self._session.run_with_progress(f"Reading {path.name}", look, show)
+
+    def _apply(self, preview: Preview, done: bool) -> None:
+        session = self._session
+
+        def apply(project: Project, _: Progress) -> Edit:
+            from locate_core.project.exchange import importing
+
+            back_up(project.path)
+            return importing.apply(project, preview, done=done)
+
+        def applied(edit: Edit) -> None:
+            session.record(edit)
+            session.noticed.emit(f"Added {preview.summary()}. Ctrl+Z undoes it")
+            if preview.path.suffix.lower() == SUFFIX and len(session.project.authors()) > 1:
+                AgreementDialog(self._ask.parent, session).show()
+
+        session.run_with_progress("Importing", apply, applied)
+
+    def ask_export(self) -> None:
+        from locate_core.project.exchange.exporting import EXPORTS
+
+        project, settings = self._session.project, self._ask.settings
+        if not (project.authors() or project.database.value("SELECT 1 FROM tracks")):
+            raise InputError("Nothing to export yet. Accept a proposal or draw a label first")
+        names = {f"{kind.title} (*{kind.suffix})": name for name, kind in EXPORTS.items()}
+        dialog = self._ask.dialog("Export labels", Mode.AnyFile, *names)
+        dialog.filterSelected.connect(
+            lambda shown: dialog.setDefaultSuffix(EXPORTS[names[shown]].suffix)
+        )
+        dialog.selectNameFilter(str(settings.value("export_format", "")))
+        dialog.filterSelected.emit(dialog.selectedNameFilter())
+        dialog.selectFile(project.path.stem)
+        for path in self._ask.answer(dialog):
+            name = names[dialog.selectedNameFilter()]
+            others = {kind.suffix for kind in EXPORTS.values()} - {EXPORTS[name].suffix}
+            settings.setValue("export_format", dialog.selectedNameFilter())
+            self.export(path, None if path.suffix.lower() in others else name)
+
+    def export(self, path: Path, format_name: str | None) -> None:
+        from locate_core.project.exchange.exporting import export
+
+        def written(result: Exported) -> None:
+            text = f"Exported {result.summary} to {result.path}"
+            self._session.noticed.emit(text)
+            if result.notes:
+                show_message(
+                    self._ask.parent,
+                    "\n\n".join([f"{text}.", *(f"{note}." for note in result.notes)]),
+                    "Exported",
+                    good=True,
+                )
+
+        self._session.run_with_progress(
+            "Exporting",
+            lambda project, progress: export(project, path, format_name, progress=progress),
+            written,
+        )

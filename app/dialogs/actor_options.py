@@ -1,0 +1,57 @@
+"""How actors are found."""
+
+from PySide6.QtCore import QSettings, Qt
+from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QFormLayout, QWidget
+
+from app.controllers.detection import ActorDetection
+from app.jobs.video_tasks import ActorOptions
+from app.state.session import Session
+from app.widgets.basic import PathField, combo, having
+
+
+class ActorOptionsDialog(QDialog):
+    def __init__(
+        self, parent: QWidget, session: Session, detection: ActorDetection, settings: QSettings
+    ) -> None:
+        super().__init__(parent)
+        self._session, self._detection, self._settings = session, detection, settings
+        self.setWindowTitle("Finding actors")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setMinimumWidth(480)
+        now = detection.options
+        self.preset = combo(
+            {"Default: fast": "default", "The paper's: VGG-16 on every frame": "paper"}
+        )
+        self.source = combo(
+            {"DETR": "detr", "Selective Search: rougher, with no detector": "selective-search"}
+        )
+        for box, value in ((self.preset, now.preset), (self.source, now.source)):
+            box.setCurrentIndex(box.findData(value))
+        self.group = having(
+            QCheckBox("Find everyone who takes part, not just who leads"), checked=now.group
+        )
+        self.weights = PathField(guarded=False)
+        self.weights.setPlaceholderText("Download from Hugging Face on first use")
+        self.weights.setText(str(session.weights_folder or ""))
+        buttons = QDialogButtonBox(
+            QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel
+        )
+        buttons.accepted.connect(self._keep)
+        buttons.rejected.connect(self.reject)
+        form = QFormLayout(self)
+        for title, field in (
+            ("Preset", self.preset),
+            ("Boxes from", self.source),
+            ("", self.group),
+            ("Weights folder", self.weights),
+        ):
+            form.addRow(title, field)
+        form.addRow(buttons)
+
+    def _keep(self) -> None:
+        self._detection.options = ActorOptions(
+            self.preset.currentData(), self.source.currentData(), self.group.isChecked()
+        )
+        self._session.weights_folder = self.weights.path
+        self._settings.setValue("weights", str(self.weights.path or ""))
+        self.accept()

@@ -1,0 +1,94 @@
+"""Exporting moments for other tools."""
+
+import re
+from collections.abc import Sequence
+from functools import partial
+from itertools import count
+from pathlib import Path
+
+from PySide6.QtCore import QSettings, Qt
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QDialog,
+    QDialogButtonBox,
+    QDoubleSpinBox,
+    QFormLayout,
+    QWidget,
+)
+
+from app.jobs.job import Step
+from app.jobs.motion_tasks import export_moments
+from app.state.session import Session
+from app.widgets.basic import PathField, combo, having
+from locate_core.errors import InputError
+from locate_core.project.records import Moment
+from locate_core.text import counted
+
+_Button = QDialogButtonBox.StandardButton
+
+
+class ExportClipsDialog(QDialog):
+    def __init__(
+        self, parent: QWidget, session: Session, settings: QSettings, moments: Sequence[Moment]
+    ) -> None:
+        from locate_core.motion.export import EXPORT_FORMATS  # a slow import
+
+        super().__init__(parent)
+        self._session, self._settings, self._moments = session, settings, moments
+        self.setWindowTitle(f"Export {counted(len(moments), 'moment')}")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setMinimumWidth(440)
+        self.format = combo(
+            {f"{title} ({suffix})": suffix for suffix, title in EXPORT_FORMATS.items()}
+        )
+        self.format.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.format.setCurrentIndex(max(0, self.format.findData(settings.value("moment_format"))))
+        self.fps = having(
+            QDoubleSpinBox(), maximum=1000, decimals=3, specialValueText="The take's own"
+        )
+        self.mirror = QCheckBox("Mirror left and right")
+        self.in_place = QCheckBox("In place: no travel")
+        self.folder = PathField(guarded=False)
+        self.folder.setText(str(settings.value("moment_folder", Path.home() / "Moments")))
+        buttons = QDialogButtonBox(_Button.Save | _Button.Cancel)
+        buttons.accepted.connect(self._export)
+        buttons.rejected.connect(self.reject)
+        form = QFormLayout(self)
+        for title, field in (
+            ("Format", self.format),
+            ("Frames a second", self.fps),
+            ("", self.mirror),
+            ("", self.in_place),
+            ("Folder", self.folder),
+        ):
+            form.addRow(title, field)
+        form.addRow(buttons)
+
+    def _export(self) -> None:
+        from locate_core.motion.export import ExportOptions
+
+        session, folder, suffix = self._session, self.folder.path, self.format.currentData()
+        if not folder:
+            return
+        self._settings.setValue("moment_format", suffix)
+        self._settings.setValue("moment_folder", str(folder))
+        changes = self.fps.value() or None, self.mirror.isChecked(), self.in_place.isChecked()
+        cuts, taken = [], set[Path]()
+        for moment in self._moments:
+            if clip := session.project.clip(moment.clip_id):
+                name = re.sub(
+                    r"[^\w.-]+", "_", f"{clip.key[-120:]}_{moment.start_s:.2f}-{moment.end_s:.2f}"
+                )
+                names = (folder / f"{name}{f'_{n}' * (n > 1)}{suffix}" for n in count(1))
+                taken.add(path := next(p for p in names if p not in taken and not p.exists()))
+                cuts.append((clip, ExportOptions(moment.start_s, moment.end_s, *changes), path))
+
+        def done(faults: list[InputError]) -> None:
+            session.noticed.emit(
+                f"Exported {counted(len(cuts) - len(faults), 'moment')} to {folder}"
+            )
+            for fault in faults[:1]:
+                session.failed.emit(fault)
+
+        session.run_in_process(Step("Exporting"), partial(export_moments, cuts), done)
+        self.accept()

@@ -1,0 +1,55 @@
+"""What the worker processes do for takes. Torch is imported there, never in the window's process."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from app.jobs.job import Step
+from app.jobs.worker import Send
+from locate_core.errors import InputError
+from locate_core.locate.card import identity
+from locate_core.project.records import Clip
+from locate_core.search.model import search_model
+from locate_core.study import Findings, study
+
+if TYPE_CHECKING:
+    from locate_core.locate.proposer import Proposer
+    from locate_core.motion.export.options import ExportOptions
+    from locate_core.search.indexer import Indexer
+
+
+def propose_and_index(model: str, family: str, clips: list[Clip], send: Send) -> Findings:
+    return study(clips, _proposer(model, identity(model)), _indexer(family))
+
+
+def export_moments(
+    cuts: Sequence[tuple[Clip, ExportOptions, Path]], send: Send
+) -> list[InputError]:
+    """The good ones are written, whatever becomes of the others."""
+    from locate_core.motion.export import export_take
+
+    faults = []
+    for count, (clip, options, path) in enumerate(cuts):
+        send(Step(f"Exporting {count + 1} of {len(cuts)}", count / len(cuts) or None))
+        try:
+            export_take(clip.path, path, options, clip.options)
+        except InputError as error:
+            faults.append(error)
+    return faults
+
+
+@lru_cache(1)
+def _proposer(model: str, _identity: str) -> Proposer:
+    from locate_core.locate.proposer import Proposer
+
+    return Proposer.load(model)
+
+
+@lru_cache(1)
+def _indexer(family: str) -> Indexer:
+    from locate_core.search.indexer import Indexer
+
+    return Indexer(search_model(family))

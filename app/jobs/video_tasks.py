@@ -1,0 +1,196 @@
+"""What the worker process does for videos."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import numpy as np
+
+from app.jobs.job import Step
+from app.jobs.worker import Send
+from locate_core.achpl.config import XCLIP, Source
+from locate_core.achpl.weights import Weights
+from locate_core.arrays import Floats, Ints
+from locate_core.errors import InputError
+from locate_core.labels.boxes import Box
+from locate_core.labels.span import Span
+from locate_core.labels.tracks import Track
+from locate_core.motion.scan import Scan, scan_video
+from locate_core.project.records import Clip
+from locate_core.training.subjects import Subject, describe
+from locate_core.video import open_video
+
+if TYPE_CHECKING:
+    from locate_core.achpl.features import Describer
+    from locate_core.achpl.model import ActorModel
+
+_Item = TypeVar("_Item")
+_MOST_TUBES = 30
+_NEWS_S = 0.1
+_loaded: dict[str, tuple[object, Any]] = {}
+
+
+@dataclass(frozen=True)
+class ActorOptions:
+    preset: str = "default"
+    source: Source = "detr"
+    group: bool = False
+    weights: Path | None = None
+    state: Path | None = None  # what a run learnt
+
+
+@dataclass(frozen=True)
+class FrameDetections:
+    """What the model made of one frame."""
+
+    chosen: list[Box]
+    others: list[Box]
+    heat: Ints  # [rows, columns], from 0 to 255
+
+
+def find_actors(
+    clip: Clip, options: ActorOptions, title: str, send: Send
+) -> tuple[Scan, list[Track]]:
+    """Tells detections by frame as it goes. What the model learns carries on to the next video."""
+    scan, video = scan_video(clip.path, clip.options)
+    if not video:
+        return scan, []
+    with video:
+        run = _actor_model(options, send).run(video, group=options.group)
+        for batch in _timely(run):
+            send(
+                {
+                    s.frame: FrameDetections(
+                        [*s.actors.values()], s.others, (255 * s.heat).astype(np.uint8)
+                    )
+                    for s in batch
+                }
+            )
+            send(Step(title, batch[-1].frame / video.frames))
+    return scan, [*run.tubes().values()][:_MOST_TUBES]
+
+
+def follow(
+    clip: Clip, track: Track, frame: int, proposed: Mapping[int, Sequence[Box]], send: Send
+) -> None:
+    """Tells the boxes by frame, so that stopping keeps those found so far."""
+    from locate_core.achpl.retracking import retrack
+
+    with open_video(clip.path, clip.options.fps) as video:
+        frames = min(track.next_manual(frame), video.frames) - frame
+        for batch in _timely(retrack(video, track, frame, proposed)):
+            send(dict(batch))
+            send(Step("Tracking", (batch[-1][0] - frame) / frames))
+
+
+def draw_overlay(
+    clip: Clip,
+    path: Path,
+    tracks: list[Track],
+    scene: list[Span],
+    colours: dict[str, str],
+    send: Send,
+) -> None:
+    from locate_core.video.overlay import export_overlay
+
+    with open_video(clip.path, clip.options.fps) as video:
+        export_overlay(
+            path,
+            video,
+            tracks,
+            scene,
+            colours,
+            lambda share: send(Step("Drawing the video", share)),
+        )
+
+
+def group(
+    found: Sequence[Subject], count: int, weights: Path | None, send: Send
+) -> list[tuple[str, list[int]]]:
+    """Unnamed groups of `found`, by k-means, each with its clearest member first."""
+    from locate_core.achpl.groups import Groups
+
+    features = _features(found, weights, send)
+    return [("", members) for members in Groups.fit(features, count).members(features)]
+
+
+def suggest(
+    found: Sequence[Subject], saved: Path | None, weights: Path | None, send: Send
+) -> list[tuple[str, list[int]]]:
+    """The unlabelled ones, by the label that a `saved` head, or one fitted now, gives them."""
+    from locate_core.achpl.head import LabelHead
+
+    known, rest = (
+        [i for i, s in enumerate(found) if bool(s.label) == named] for named in (True, False)
+    )
+    if not saved and len({found[index].label for index in known}) < 2:
+        raise InputError("Name examples of at least two actions first")
+    features = _features(found, weights, send)
+    head = (
+        LabelHead.load(saved)
+        if saved
+        else LabelHead.fit(features[known], [found[i].label for i in known], XCLIP)
+    )
+    groups: dict[str, list[int]] = {}
+    for index, (label, _) in sorted(
+        zip(rest, head.suggest(features[rest]), strict=True), key=lambda pair: -pair[1][1]
+    ):
+        groups.setdefault(label, []).append(index)
+    return list(groups.items())
+
+
+def _features(found: Sequence[Subject], folder: Path | None, send: Send) -> Floats:
+    return describe(
+        found,
+        XCLIP,
+        partial(_describer, folder, send),
+        lambda share: send(Step("Looking at the actions", share)),
+    )
+
+
+def _actor_model(options: ActorOptions, send: Send) -> ActorModel:
+    from locate_core.achpl.model import ActorModel
+
+    def load() -> ActorModel:
+        model = ActorModel.load(
+            options.preset, None, options.source, _weights(options.weights, send)
+        )
+        if options.state:
+            model.learner.load(options.state)
+        return model
+
+    return _kept("actors", replace(options, group=False), load)
+
+
+def _describer(folder: Path | None, send: Send) -> Describer:
+    from locate_core.achpl.features import Describer
+
+    return _kept("describer", folder, lambda: Describer.load(None, _weights(folder, send)))
+
+
+def _kept(name: str, key: object, load: Callable[[], _Item]) -> _Item:
+    """A network stays loaded until it is wanted with other settings."""
+    if name not in _loaded or _loaded[name][0] != key:
+        _loaded[name] = (key, load())
+    return _loaded[name][1]
+
+
+def _weights(folder: Path | None, send: Send) -> Weights:
+    return Weights(folder, lambda name, share: send(Step(f"Downloading {name}", share)))
+
+
+def _timely(items: Iterable[_Item]) -> Iterator[list[_Item]]:
+    """In batches, a few times a second."""
+    batch, sent_s = [], time.monotonic()
+    for item in items:
+        batch.append(item)
+        if time.monotonic() > sent_s + _NEWS_S:
+            yield batch
+            batch, sent_s = [], time.monotonic()
+    if batch:
+        yield batch

@@ -1,0 +1,50 @@
+"""A moment as a thumbnail."""
+
+from functools import lru_cache, partial
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtGui import QIcon
+
+from app.widgets.basic import clock_text
+from app.widgets.theme import WARNING, icon
+from app.widgets.thumbnails import FRAME_S, SIZE, Tile
+from locate_core.body.render import Picture, render_frames
+from locate_core.motion.formats import read_motion
+from locate_core.motion.formats.options import ReadOptions
+from locate_core.motion.motion import Motion
+from locate_core.project.records import Clip, Moment
+from locate_core.search.query import Hit
+
+_MOST_FRAMES = 48
+
+
+def tile_for(clip: Clip, moment: Moment, good: bool | None) -> Tile:
+    detail = f"{clock_text(moment.start_s, 1)} · {moment.end_s - moment.start_s:.1f} s"
+    if isinstance(moment, Hit):
+        detail += " · label" if moment.labelled else f" · {moment.score:.0%}"
+    badge = (
+        QIcon()
+        if good is None
+        else icon("thumb-up", "#44bb99")
+        if good
+        else icon("thumb-down", WARNING)
+    )
+    key = (clip.path, clip.stamp, moment.start_s, moment.end_s)
+    return Tile(key, clip.key, detail, partial(_pictures, clip, moment), badge)
+
+
+def _pictures(clip: Clip, moment: Moment, moving: bool) -> list[Picture]:
+    motion = _motion(clip.path, clip.options, clip.stamp)
+    first, last = motion.frame_at(moment.start_s), motion.frame_at(moment.end_s)
+    count = int(np.clip((moment.end_s - moment.start_s) / FRAME_S, 2, _MOST_FRAMES))
+    frames = np.unique(np.linspace(first, last, count).round().astype(int))
+    if not moving:  # The pose furthest from the moment's usual one tells most.
+        poses = motion.joints[frames] - motion.joints[frames, :1]
+        frames = frames[[np.abs(poses - np.median(poses, 0))[..., 1].sum(1).argmax()]]
+    return list(render_frames(motion, frames.tolist(), SIZE))
+
+
+@lru_cache(4)
+def _motion(path: Path, options: ReadOptions, _stamp: str | None) -> Motion:
+    return read_motion(path, options)

@@ -1,0 +1,143 @@
+"""What dragging does in the timeline. Points are (seconds, pixels down)."""
+
+from collections.abc import Callable, Iterable
+from typing import Protocol
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF
+
+from app.controllers.review import Review
+from app.panels.timeline.lanes import Preview
+from app.panels.timeline.layout import Lane, Layout
+from app.state.session import Session
+from locate_core.project.records import Item
+
+
+class Drag(Protocol):
+    def move(self, point: QPointF, reach_s: float) -> Preview:
+        """`reach_s` is how far an edge may jump to meet another."""
+
+    def finish(self) -> None: ...
+
+
+class Magnets:
+    """Edges are drawn to other spans' edges, to the playhead and to the clip's ends."""
+
+    def __init__(self, session: Session, moving: Iterable[Item] = ()) -> None:
+        self._playback, skipped = session.playback, set(moving)
+        edges = [
+            end
+            for item in session.spans.items
+            if item not in skipped
+            for end in (item.start_s, item.end_s)
+        ]
+        self._times = np.array([0, self._playback.time_s, self._playback.duration_s, *edges])
+
+    def pull(self, edges_s: list[float], reach_s: float) -> float:
+        """The shift that brings one of the edges to a magnet, or failing that to a frame."""
+        gaps = (self._times[:, None] - edges_s).ravel()
+        gap = gaps[np.abs(gaps).argmin()]
+        return float(gap) if abs(gap) <= reach_s else self._playback.snap(edges_s[0]) - edges_s[0]
+
+
+class Scrub:
+    def __init__(self, session: Session) -> None:
+        self._playback = session.playback
+        self._playback.set_playing(False)
+
+    def move(self, point: QPointF, reach_s: float) -> Preview:
+        self._playback.seek_time(point.x())
+        return Preview()
+
+    def finish(self) -> None:
+        pass
+
+
+class Retime:
+    """Moves the selection, or one `edge` of one span. The viewer shows the frame at that edge."""
+
+    def __init__(
+        self, session: Session, review: Review, item: Item, edge: int | None, origin: QPointF
+    ) -> None:
+        self._playback, self._review = session.playback, review
+        self._edge, self._origin_s = edge, origin.x()
+        self._items = session.spans.selection if edge is None else [item]
+        self._magnets = Magnets(session, self._items)
+        self._preview = Preview()
+        self._playback.set_playing(False)
+
+    def move(self, point: QPointF, reach_s: float) -> Preview:
+        playback, edge = self._playback, self._edge
+        start_s, end_s = min(i.start_s for i in self._items), max(i.end_s for i in self._items)
+        shift_s, slack_s = point.x() - self._origin_s, end_s - start_s - 1 / playback.clock.fps
+        edges = [start_s, end_s] if edge is None else [(start_s, end_s)[edge]]
+        shift_s += self._magnets.pull([time + shift_s for time in edges], reach_s)
+        shift_s = max(shift_s, -slack_s if edge == 1 else -start_s)
+        shift_s = min(shift_s, slack_s if edge == 0 else playback.duration_s - end_s)
+        early_s, late_s = shift_s * (edge != 1), shift_s * (edge != 0)
+        self._preview = Preview({i: (i.start_s + early_s, i.end_s + late_s) for i in self._items})
+        playback.seek(playback.clock.edge(edges[0] + shift_s) - (edge == 1))
+        return self._preview
+
+    def finish(self) -> None:
+        self._review.retime(self._preview.times)
+
+
+class Trim:
+    """Moves one edge of the moment that a search found."""
+
+    def __init__(self, session: Session, review: Review, edge: int) -> None:
+        self._playback, self._review, self._edge = session.playback, review, edge
+        self._playback.set_playing(False)
+
+    def move(self, point: QPointF, reach_s: float) -> Preview:
+        self._review.trim(self._edge, point.x())
+        self._playback.seek(self._playback.clock.edge(point.x()) - self._edge)
+        return Preview()
+
+    def finish(self) -> None:
+        self._review.finish_trimming()
+
+
+class Draw:
+    def __init__(
+        self,
+        session: Session,
+        lane: Lane,
+        origin: QPointF,
+        name_it: Callable[[float, float], None],
+    ) -> None:
+        self._playback, self._lane, self._name_it = session.playback, lane, name_it
+        self._magnets, self._origin_s = Magnets(session), origin.x()
+        self._times = (0.0, 0.0)
+        self._playback.set_playing(False)
+
+    def move(self, point: QPointF, reach_s: float) -> Preview:
+        ends = (
+            self._playback.snap(t + self._magnets.pull([t], reach_s))
+            for t in (self._origin_s, point.x())
+        )
+        start_s, end_s = sorted(ends)
+        self._times = (start_s, end_s)
+        self._playback.seek_time(point.x())
+        top, bottom = self._lane.top + 3, self._lane.bottom - 3
+        return Preview(box=QRectF(QPointF(start_s, top), QPointF(end_s, bottom)))
+
+    def finish(self) -> None:
+        if self._times[0] < self._times[1]:
+            self._name_it(*self._times)
+
+
+class Select:
+    def __init__(self, session: Session, layout: Layout, origin: QPointF) -> None:
+        self._spans, self._layout, self._origin = session.spans, layout, origin
+        self._before = session.spans.selection
+
+    def move(self, point: QPointF, reach_s: float) -> Preview:
+        box = QRectF(self._origin, point).normalized()
+        inside = self._layout.within(box.left(), box.right(), box.top(), box.bottom())
+        self._spans.select([*self._before, *(self._layout.items[index] for index in inside)])
+        return Preview(box=box)
+
+    def finish(self) -> None:
+        pass

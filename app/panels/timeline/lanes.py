@@ -1,0 +1,140 @@
+"""The pyqtgraph item that paints the lanes."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter
+from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
+
+from app.panels.timeline.layout import TOP_BAND, Lane, Layout
+from app.panels.timeline.painting import paint_diamond, paint_span
+from app.state.session import Session
+from app.widgets.theme import ACCENT, LINE, MUTED, PANEL, WARNING, tint
+from locate_core.arrays import Ints
+from locate_core.project.records import Actor, Item
+
+_THIN_PX = 4
+_ALWAYS = (-1e9, 1e9)
+
+
+@dataclass
+class Preview:
+    """What a drag would do if it ended now."""
+
+    times: dict[Item, tuple[float, float]] = field(default_factory=dict)
+    box: QRectF | None = None  # a new span, or a selection
+
+
+class Lanes(pg.GraphicsObject):
+    """One item for all spans: thousands of items would make zooming crawl."""
+
+    def __init__(self, session: Session, hint: Callable[[Lane], str]) -> None:
+        super().__init__()
+        self._session, self._hint = session, hint
+        self.layout, self.preview = Layout([], 100), Preview()
+        self.setFlag(QGraphicsItem.GraphicsItemFlag.ItemUsesExtendedStyleOption)
+
+    def boundingRect(self) -> QRectF:
+        return self.viewRect() or QRectF()
+
+    def viewTransformChanged(self) -> None:
+        super().viewTransformChanged()
+        self.prepareGeometryChange()
+
+    def paint(
+        self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None
+    ) -> None:
+        self._to_pixels = painter.transform()
+        self._view = self._to_pixels.mapRect(self.boundingRect())
+        painter.resetTransform()
+        exposed, margin_s = option.exposedRect, 5 / self._to_pixels.m11()
+        times = exposed.left() - margin_s, exposed.right() + margin_s
+        for lane in self.layout.lanes:
+            if lane.bottom >= exposed.top() and lane.top <= exposed.bottom():
+                self._paint_lane(painter, lane, *times)
+        if self._session.media:
+            self._paint_marks(painter)
+            self._paint_spans(painter, self.layout.within(*times, exposed.top(), exposed.bottom()))
+        if self.preview.box:
+            painter.setPen(QColor(ACCENT))
+            painter.setBrush(tint(ACCENT, 50))
+            painter.drawRect(self._to_pixels.mapRect(self.preview.box))
+
+    def _box(self, start_s: float, end_s: float, top: float, bottom: float) -> QRectF:
+        """In pixels. Cut to the view, so a long span's name stays in sight."""
+        box = self._to_pixels.mapRect(QRectF(start_s, top, end_s - start_s, bottom - top))
+        box.setLeft(max(box.left(), self._view.left() - 3))
+        box.setRight(max(min(box.right(), self._view.right() + 3), box.left()))
+        return box
+
+    def _paint_lane(self, painter: QPainter, lane: Lane, start_s: float, end_s: float) -> None:
+        whole = self._box(*_ALWAYS, lane.top, lane.bottom)
+        if lane.track in self._session.actors.selection:
+            painter.fillRect(whole, tint(ACCENT, 35))
+        elif lane.takes_labels:
+            painter.fillRect(whole, QColor(PANEL))
+        painter.fillRect(self._box(*_ALWAYS, lane.top, lane.top + 1), QColor(LINE))
+        if lane.track:
+            self._paint_track(painter, lane, start_s, end_s)
+        elif self._session.media and not lane.items:
+            painter.setPen(QColor(MUTED))
+            painter.drawText(whole, Qt.AlignmentFlag.AlignCenter, self._hint(lane))
+
+    def _paint_track(self, painter: QPainter, lane: Lane, start_s: float, end_s: float) -> None:
+        """A bar where the actor is seen, with a diamond at each keyframe."""
+        assert lane.track
+        clock, track = self._session.playback.clock, lane.track.track
+        colour, owned = self._session.actors.colour(lane.track), isinstance(lane.track, Actor)
+        y = lane.bottom - 6 if owned else (lane.top + lane.bottom) / 2
+        for first, stop in track.runs(clock.frames):
+            bar = self._box(clock.time_s(first), clock.time_s(stop), y - 2 + owned, y + 2 - owned)
+            painter.fillRect(bar, tint(colour, 255 if owned else 110))
+        first, last = clock.edge(start_s), clock.edge(end_s)
+        for key in track.keyframes if owned else ():
+            if first <= key.frame <= last and key.box:
+                place = self._to_pixels.map(QPointF(clock.time_s(key.frame), y))
+                paint_diamond(painter, place, colour, solid=key.manual)
+
+    def _paint_marks(self, painter: QPainter) -> None:
+        """Bridged frames, the loop, the span being marked, and a moment that was found."""
+        session, playback, bottom = self._session, self._session.playback, self.layout.height
+        for first, stop in session.take.motion.gaps if session.take else ():
+            box = self._box(playback.clock.time_s(first), playback.clock.time_s(stop), 0, TOP_BAND)
+            painter.fillRect(box.adjusted(0, 0, 2, 0), tint(WARNING, 150))
+        if playback.loop_s:
+            painter.fillRect(self._box(*playback.loop_s, 0, bottom), tint(ACCENT, 22))
+        if (mark_s := session.spans.mark_s) is not None:
+            box = self._box(
+                min(mark_s, playback.time_s), max(mark_s, playback.time_s), TOP_BAND, bottom
+            )
+            painter.fillRect(box.adjusted(-1, 0, 1, 0), tint(ACCENT, 70))
+        if moment := session.spans.moment:
+            box = self._box(moment.start_s, moment.end_s, 3, TOP_BAND - 3)
+            painter.fillRect(box, tint(ACCENT, 70))
+            for x in (box.left(), box.right() - 4):
+                painter.fillRect(QRectF(x, box.top(), 4, box.height()), QColor(ACCENT))
+
+    def _paint_spans(self, painter: QPainter, indices: Ints) -> None:
+        spans, layout, scale = self._session.spans, self.layout, self._to_pixels.m11()
+        selected, moved = set(spans.selection), self.preview.times
+        widths = np.diff(layout.times[indices])[:, 0] * scale
+        # Of the slivers that fall on one pixel of one row, only one can be seen.
+        slivers = indices[widths < _THIN_PX]
+        places = (layout.times[slivers, 0] * scale).round() + 1j * layout.tops[slivers]
+        shown = {*indices[widths >= _THIN_PX].tolist()}
+        shown.update(slivers[np.unique(places, return_index=True)[1]].tolist())
+        shown.update(n for n, item in enumerate(layout.items if moved else ()) if item in moved)
+        for index in sorted(shown):
+            item, top = layout.items[index], layout.tops[index]
+            start_s, end_s = moved.get(item, (item.start_s, item.end_s))
+            box = self._box(start_s, end_s, top, top + layout.row_height - 3)
+            action = spans.classes[item.class_id]
+            if box.width() < _THIN_PX:
+                colour = QColor("white" if item in selected else action.colour)
+                painter.fillRect(box.adjusted(0, 0, 1, 0), colour)
+            else:
+                box.adjust(0.5, 0, -0.5, 0)
+                paint_span(painter, box, item, action, selected=item in selected)

@@ -1,0 +1,100 @@
+"""Where each span sits in the timeline. Across it is seconds; down it is pixels."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from app.state.session import Session
+from locate_core.arrays import Ints
+from locate_core.project.records import Item, Label, Tracked
+
+TOP_BAND = 34  # for the motion's energy, and for a moment that was found
+_PADDING = 4
+_ROW_HEIGHTS = (17, 34)  # least and most; past the least, the lanes scroll
+
+
+def stack(items: Sequence[Item]) -> list[int]:
+    """A row for each span, so that none overlap. `items` are in order of their starts."""
+    ends: list[float] = []
+    rows = []
+    for item in items:
+        row, start_s = 0, item.start_s + 1e-9
+        while row < len(ends) and ends[row] > start_s:
+            row += 1
+        ends[row : row + 1] = [item.end_s]
+        rows.append(row)
+    return rows
+
+
+@dataclass(eq=False)
+class Lane:
+    title: str
+    items: Sequence[Item]
+    spare_rows: float  # so that there is always room to draw a span that overlaps
+    takes_labels: bool = True
+    track: Tracked | None = None
+    top: float = 0
+    bottom: float = 0
+
+
+def lanes_of(session: Session) -> list[Lane]:
+    spans = session.spans
+    if not session.video:
+        return [Lane("Labels", spans.labels, 0.6), Lane("Proposals", spans.proposals, 0.3, False)]
+    by_track: dict[int | None, list[Label]] = defaultdict(list)
+    for label in spans.labels:
+        by_track[label.track_id].append(label)
+    title = session.actors.title
+    return [
+        *(Lane(title(a), by_track[a.id], 0.4, track=a) for a in session.actors.actors),
+        *(Lane(title(tube), [], 0, track=tube) for tube in session.actors.tubes),
+        Lane("Scene", by_track[None], 0.3),
+    ]
+
+
+class Layout:
+    def __init__(self, lanes: list[Lane], height: float) -> None:
+        self.lanes = lanes
+        self.items = [item for lane in lanes for item in lane.items]
+        self.times = np.array([(item.start_s, item.end_s) for item in self.items]).reshape(-1, 2)
+        stacks = [np.array(stack(lane.items)) for lane in lanes]
+        sizes = [
+            rows.max(initial=0) + 1 + lane.spare_rows
+            for rows, lane in zip(stacks, lanes, strict=True)
+        ]
+        share = (height - TOP_BAND - 2 * _PADDING * len(lanes)) / max(sum(sizes), 1)
+        self.row_height = float(np.clip(share, *_ROW_HEIGHTS))
+        self.height, tops = float(TOP_BAND), [np.zeros(0)]
+        for lane, rows, size in zip(lanes, stacks, sizes, strict=True):
+            lane.top = self.height
+            lane.bottom = self.height = lane.top + 2 * _PADDING + size * max(share, self.row_height)
+            tops.append(lane.top + _PADDING + rows * self.row_height)
+        self.tops = np.concatenate(tops)
+
+    def lane_at(self, y: float) -> Lane | None:
+        return next((lane for lane in self.lanes if lane.top <= y < lane.bottom), None)
+
+    def within(
+        self, start_s: float, end_s: float, top: float = -np.inf, bottom: float = np.inf
+    ) -> Ints:
+        """The indices of the spans that touch a rectangle."""
+        across = (self.times[:, 0] <= end_s) & (self.times[:, 1] >= start_s)
+        return np.flatnonzero(across & (self.tops <= bottom) & (self.tops + self.row_height > top))
+
+    def at(self, time_s: float, y: float, reach_s: float) -> tuple[Item, int | None] | None:
+        """The span under a point, and which of its edges (0 or 1) is within reach, if any."""
+        near = self.within(time_s - reach_s, time_s + reach_s, y, y)
+        if not len(near):
+            return None
+        outside_s = np.maximum(self.times[near, 0] - time_s, time_s - self.times[near, 1])
+        item = self.items[near[outside_s.argmin()]]
+        return item, gripped_edge(item.start_s, item.end_s, time_s, reach_s)
+
+
+def gripped_edge(start_s: float, end_s: float, time_s: float, reach_s: float) -> int | None:
+    grip_s = min(reach_s, (end_s - start_s) / 4)  # a short span keeps a middle to move it by
+    if start_s - reach_s <= time_s <= start_s + grip_s:
+        return 0
+    return 1 if end_s - grip_s <= time_s <= end_s + reach_s else None

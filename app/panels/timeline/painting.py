@@ -1,0 +1,43 @@
+"""How a span looks: a label is solid, and a proposal is outlined."""
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPen
+
+from app.widgets.theme import DEEP, TEXT, ink_on
+from locate_core.project.records import ActionClass, Item, Proposal
+
+
+def caption(item: Item, action: ActionClass) -> str:
+    return f"{action.name} {item.score:.0%}" if isinstance(item, Proposal) else action.name
+
+
+def paint_span(
+    painter: QPainter, box: QRectF, item: Item, action: ActionClass, *, selected: bool = False
+) -> None:
+    fill, proposed = QColor(action.colour), isinstance(item, Proposal)
+    pen = QPen(fill, 1.2, Qt.PenStyle.DashLine if proposed else Qt.PenStyle.NoPen)
+    if proposed:
+        fill.setAlpha(85 if selected else 40)
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setPen(QPen(QColor("white"), 2) if selected else pen)
+    painter.setBrush(fill)
+    painter.drawRoundedRect(box, 3, 3)
+
+    room, metrics = box.adjusted(4, -2, -1, 2), painter.fontMetrics()
+    if room.width() > 14 and room.height() >= metrics.height():
+        text = caption(item, action)
+        if metrics.horizontalAdvance(text) > room.width():
+            # Letters tell more than an ellipsis would: "sta" and "ste", not "st…" twice.
+            text = action.name[: int(room.width())]
+            while metrics.horizontalAdvance(text) > room.width():
+                text = text[:-1]
+        painter.setPen(QColor(TEXT) if proposed else ink_on(action.colour))
+        painter.drawText(room, Qt.AlignmentFlag.AlignVCenter, text)
+
+
+def paint_diamond(painter: QPainter, at: QPointF, colour: str, *, solid: bool) -> None:
+    """A keyframe: solid if a person set it."""
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setPen(QColor(colour))
+    painter.setBrush(QColor(colour if solid else DEEP))
+    painter.drawPolygon([at + QPointF(*corner) for corner in ((-4, 0), (0, -4), (4, 0), (0, 4))])

@@ -1,0 +1,51 @@
+"""The timeline's parts, put together."""
+
+from collections.abc import Mapping
+
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QMenu, QWidget
+
+from app.controllers.review import Review
+from app.jobs.proposing import ProposalQueue
+from app.panels.timeline.mouse import Mouse
+from app.panels.timeline.overview import Overview
+from app.panels.timeline.transport import Transport
+from app.panels.timeline.view import TimelineView
+from app.state.session import Session
+from app.widgets.basic import column, row
+
+_MENU = (
+    "accept",
+    "remove",
+    "relabel",
+    "split",
+    "merge",
+    "set_start",
+    "set_end",
+    "loop",
+    "more_like",
+)
+
+
+class Timeline(QWidget):
+    def __init__(
+        self,
+        session: Session,
+        review: Review,
+        proposing: ProposalQueue,
+        actions: Mapping[str, QAction],
+    ) -> None:
+        super().__init__()
+        self.transport = Transport(session, actions)
+        self.view = TimelineView(session, proposing)
+        self.view.setMinimumHeight(150)
+        self.overview = Overview(session, self.view)
+        lanes = row(self.view, self.view.scroll, spacing=0)
+        column(self, self.transport, lanes, self.overview).setStretchFactor(lanes, 1)
+
+        self.menu = QMenu(self)
+        self.menu.addActions([actions[name] for name in _MENU])
+        self.mouse = Mouse(self.view, session, review)
+        self.mouse.menu_wanted.connect(self.menu.popup)
+        self.mouse.relabel_wanted.connect(actions["relabel"].trigger)
+        actions["clear"].triggered.connect(self.mouse.cancel)

@@ -1,0 +1,108 @@
+"""The bar above the timeline: playing, editing, and how sure a proposal must be to show."""
+
+from collections.abc import Mapping
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction, QFontDatabase
+from PySide6.QtWidgets import QComboBox, QSlider, QWidget
+
+from app.state.actors import Actors
+from app.state.playback import SPEEDS
+from app.state.session import Session
+from app.state.spans import Spans
+from app.widgets.basic import clock_text, column, having, row, text_label, toolbar
+from app.widgets.theme import icon
+from locate_core.project.project import WEAKEST_PROPOSAL
+
+_PLAYING = ("start", "frame_back", "play", "frame_on", "end", "loop")
+_EDITING = (
+    "mark_start",
+    "mark_end",
+    "split",
+    "merge",
+    "remove",
+    None,
+    "undo",
+    "redo",
+    None,
+    "zoom_out",
+    "zoom_in",
+    "zoom_fit",
+)
+
+
+class Transport(QWidget):
+    def __init__(self, session: Session, actions: Mapping[str, QAction]) -> None:
+        super().__init__()
+        self._session, self._play = session, actions["play"]
+        self._icons = {False: icon("play"), True: icon("pause")}
+        self.clock = text_label(wrap=False)
+        self.clock.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
+        self.speed = having(
+            QComboBox(), toolTip="Playback speed", focusPolicy=Qt.FocusPolicy.NoFocus
+        )
+        self.speed.addItems([f"{speed:g}×" for speed in SPEEDS])
+        self.speed.activated.connect(lambda index: session.playback.set_speed(SPEEDS[index]))
+        self.confidence = having(
+            QSlider(Qt.Orientation.Horizontal), minimum=round(100 * WEAKEST_PROPOSAL), maximum=95
+        )
+        self.confidence.setFixedWidth(110)
+        self.confidence.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.confidence.setToolTip("Hide proposals that are less likely than this to be right")
+        self.confidence.valueChanged.connect(self._slid)
+        self.confidence.sliderReleased.connect(session.guarded(self._keep_threshold))
+        self._threshold = text_label(style="hint", wrap=False)
+        proposing = toolbar(actions[name] for name in ("propose", "accept_all", "finish"))
+        proposing.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+
+        playing = toolbar(actions[name] for name in _PLAYING)
+        editing = toolbar(actions[name] if name else None for name in _EDITING)
+        parts = (
+            playing,
+            self.speed,
+            self.clock,
+            None,
+            editing,
+            None,
+            self._threshold,
+            self.confidence,
+            proposing,
+        )
+        column(self, row(*parts))
+
+        session.playback.moved.connect(self._show_time)
+        session.playback.changed.connect(self._show_state)
+        session.spans.changed.connect(self._show_threshold)
+        session.actors.changed.connect(self._show_threshold)
+        self._show_state()
+        self._show_threshold()
+
+    def _proposals(self) -> Actors | Spans:
+        return self._session.actors if self._session.video else self._session.spans
+
+    def _slid(self, percent: int) -> None:
+        if percent != round(100 * self._proposals().threshold):
+            self._proposals().set_threshold(percent / 100)
+            if not self.confidence.isSliderDown():
+                self._session.guarded(self._keep_threshold)()
+
+    def _keep_threshold(self) -> None:
+        self._session.models.keep_threshold(self._session.spans.threshold)
+
+    def _show_threshold(self) -> None:
+        threshold = self._proposals().threshold
+        self.confidence.setValue(round(100 * threshold))
+        self._threshold.setText(f"Confidence {threshold:.0%}")
+
+    def _show_state(self) -> None:
+        playback = self._session.playback
+        self._play.setIcon(self._icons[playback.playing])
+        self.speed.setCurrentIndex(SPEEDS.index(playback.speed))
+        # A fixed size spares the whole window a new layout at every frame.
+        widest = f"{clock_text(playback.duration_s)}  frame {playback.clock.frames}"
+        self.clock.setFixedSize(self.clock.fontMetrics().horizontalAdvance(widest) + 6, 24)
+        self._show_time()
+
+    def _show_time(self) -> None:
+        playback = self._session.playback
+        self.clock.setText(f"{clock_text(playback.time_s)}  frame {playback.frame}")

@@ -1,0 +1,157 @@
+"""The zoomable timeline: ruler, motion energy, lanes and playhead."""
+
+from functools import partial
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtWidgets import QApplication, QScrollBar
+
+from app.jobs.proposing import ProposalQueue
+from app.jobs.takes import ENERGY_FPS
+from app.panels.timeline.hints import hint_for
+from app.panels.timeline.lanes import Lanes, Preview
+from app.panels.timeline.layout import TOP_BAND, Layout, lanes_of
+from app.panels.timeline.ruler import Ruler
+from app.state.session import Session
+from app.widgets.basic import having
+from app.widgets.theme import ACCENT, DEEP, LINE, MUTED
+
+GUTTER_PX = 78
+_FEWEST_FRAMES = 10
+
+
+class TimelineView(pg.PlotWidget):
+    def __init__(self, session: Session, proposing: ProposalQueue) -> None:
+        super().__init__(background=DEEP, enableMenu=False, axisItems={"top": Ruler("top")})
+        self._session = session
+        self.box: pg.ViewBox = self.getViewBox()
+        self.box.invertY()
+        self.box.disableAutoRange()
+        self._style_axes()
+
+        self.lanes = Lanes(session, partial(hint_for, session, proposing))
+        self.scroll = having(QScrollBar(), singleStep=24)
+        self.scroll.valueChanged.connect(self._scroll)
+        self._energy = pg.PlotDataItem(pen=pg.mkPen("#5b7ea8"), fillLevel=TOP_BAND, brush="#24344a")
+        self._playhead = pg.InfiniteLine(pen=pg.mkPen(ACCENT, width=2))
+        for item in (self._energy, self.lanes, self._playhead):
+            self.addItem(item, ignoreBounds=True)
+        self._energy.setDownsampling(auto=True, method="peak")
+        self._energy.setClipToView(True)
+        # Cached, so that the playhead passes over them without their being drawn again.
+        for item in (self._energy.curve, self.getAxis("top")):
+            item.setCacheMode(item.CacheMode.DeviceCoordinateCache)
+
+        self.box.sigResized.connect(self._arrange)
+        session.clip_changed.connect(self._show_clip)
+        session.spans.changed.connect(self._arrange)
+        session.actors.changed.connect(self._arrange)
+        session.actors.selection_changed.connect(self._show_actor)
+        session.playback.moved.connect(self._follow_playhead)
+        for signal in (
+            session.spans.selection_changed,
+            session.playback.changed,
+            proposing.job.progressed,
+        ):
+            signal.connect(self._repaint)
+
+    def _style_axes(self) -> None:
+        plot = self.getPlotItem()
+        plot.hideButtons()
+        plot.hideAxis("bottom")
+        plot.showAxis("top")
+        plot.layout.setContentsMargins(0, 0, 10, 0)
+        for name in ("top", "left"):
+            plot.getAxis(name).setPen(LINE)
+            plot.getAxis(name).setTextPen(MUTED)
+        plot.getAxis("left").setWidth(GUTTER_PX)
+        plot.getAxis("left").setStyle(tickLength=0, tickTextOffset=8)
+        plot.getAxis("top").setHeight(24)
+
+    @property
+    def visible_s(self) -> tuple[float, float]:
+        start_s, end_s = self.box.viewRange()[0]
+        return start_s, end_s
+
+    @property
+    def pixel_s(self) -> float:
+        return (self.visible_s[1] - self.visible_s[0]) / max(self.box.width(), 1)
+
+    def point_at(self, position: QPointF) -> QPointF:
+        """From the widget's pixels to (seconds, pixels down)."""
+        return self.box.mapSceneToView(self.mapToScene(position.toPoint()))
+
+    def position_of(self, time_s: float, y: float) -> QPoint:
+        return self.mapFromScene(self.box.mapViewToScene(QPointF(time_s, y)))
+
+    def show_range(self, start_s: float, end_s: float) -> None:
+        self.box.setXRange(start_s, end_s, padding=0)
+
+    def fit(self) -> None:
+        self.show_range(0, self._session.playback.duration_s)
+
+    def zoom(self, factor: float, around_s: float | None = None) -> None:
+        playback, (start_s, end_s) = self._session.playback, self.visible_s
+        around_s = playback.time_s if around_s is None else around_s
+        factor = min(factor, (end_s - start_s) * playback.clock.fps / _FEWEST_FRAMES)
+        self.show_range(
+            around_s + (start_s - around_s) / factor, around_s + (end_s - around_s) / factor
+        )
+
+    def pan(self, shift_s: float) -> None:
+        self.box.translateBy(x=shift_s)
+
+    def preview(self, preview: Preview) -> None:
+        self.lanes.preview = preview
+        self.lanes.update()
+
+    def _repaint(self) -> None:
+        self.lanes.update()
+
+    def _show_clip(self) -> None:
+        take, media = self._session.take, self._session.media
+        self._playhead.setVisible(media is not None)
+        self._energy.setVisible(take is not None)
+        if take:
+            share = np.minimum(take.energy / np.percentile(take.energy, 99).clip(0.5), 1)
+            times = (np.arange(len(share)) + 0.5) / ENERGY_FPS
+            self._energy.setData(times, TOP_BAND - share * (TOP_BAND - 4))
+        if media:
+            self.box.setLimits(xMin=0, xMax=self._session.playback.duration_s)
+            self.fit()
+            self._follow_playhead()
+
+    def _arrange(self) -> None:
+        height = self.box.height()
+        layout = self.lanes.layout = Layout(lanes_of(self._session), height)
+        self.scroll.setRange(0, max(0, int(layout.height - height)))
+        self.scroll.setPageStep(int(height))
+        self.scroll.setVisible(self.scroll.maximum() > 0)
+        self._scroll()
+        names = [
+            (min(lane.top + 20, (lane.top + lane.bottom) / 2), lane.title) for lane in layout.lanes
+        ]
+        self.getAxis("left").setTicks(
+            [[(TOP_BAND / 2, "Motion" * (not self._session.video)), *names]]
+        )
+        self.lanes.update()
+
+    def _scroll(self) -> None:
+        self.box.setYRange(self.scroll.value(), self.scroll.value() + self.box.height(), padding=0)
+
+    def _show_actor(self) -> None:
+        for lane in self.lanes.layout.lanes:
+            if lane.track and lane.track == self._session.actors.current:
+                lowest = max(self.scroll.value(), lane.bottom - self.box.height())
+                self.scroll.setValue(int(min(lowest, lane.top)))
+        self.lanes.update()
+
+    def _follow_playhead(self) -> None:
+        time_s, (start_s, end_s) = self._session.playback.time_s, self.visible_s
+        self._playhead.setValue(time_s)
+        if self._session.spans.mark_s is not None:
+            self.lanes.update()
+        dragging = QApplication.mouseButtons() & Qt.MouseButton.LeftButton
+        if not start_s <= time_s <= end_s and not dragging:
+            self.pan(time_s - start_s - 0.1 * (end_s - start_s))

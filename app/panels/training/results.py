@@ -1,0 +1,99 @@
+"""One run's scores: each class's AP, and a confusion matrix whose cells list their spans."""
+
+from collections import defaultdict
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QDialog, QSplitter, QTableWidget, QTableWidgetItem, QWidget
+
+from app.state.session import Session
+from app.widgets.basic import clock_text, column, fill_table, table, text_label, tooltip
+from app.widgets.theme import ACCENT, WARNING
+from locate_core.metrics.detection import NOTHING, Case
+from locate_core.training.reports import Report, Scores
+from locate_core.training.runs import Run
+
+
+class Results(QDialog):
+    def __init__(
+        self, parent: QWidget, session: Session, run: Run, report: Report, baseline: Scores | None
+    ) -> None:
+        super().__init__(parent)
+        assert report.validation
+        self._session, self._report = session, report
+        self.setWindowTitle(f"Run {run.folder.name}")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.resize(1040, 460)
+
+        self.classes = table("Class", "Spans", "AP", "In use")
+        rows = [
+            (
+                name,
+                report.validation_spans.get(name, 0),
+                f"{ap:.0f}",
+                f"{baseline.ap.get(name, 0):.0f}" if baseline else "",
+            )
+            for name, ap in report.validation.ap.items()
+        ]
+        fill_table(self.classes, rows)
+        self._cells: dict[tuple[str, str], list[Case]] = defaultdict(list)
+        for case in report.cases or ():
+            self._cells[case.true, case.predicted].append(case)
+        self._names = [
+            *sorted({name for pair in self._cells for name in pair} - {NOTHING}),
+            NOTHING,
+        ]
+        self.matrix = self._matrix()
+        self.cases = table("Clip", "Time")
+        self._listed: list[Case] = []
+        self.matrix.cellClicked.connect(self._list)
+        self.cases.currentItemChanged.connect(self._open)
+
+        parts = QSplitter()
+        for part in (self.classes, self.matrix, self.cases):
+            parts.addWidget(part)
+        parts.setSizes([260, 590, 190])
+        hint = (
+            "True classes down, proposed ones across, at tIoU 0.5. Click a cell to play its spans."
+        )
+        column(
+            self,
+            text_label(report.verdict(baseline)),
+            parts,
+            text_label(hint, "hint"),
+            margin=10,
+        ).setStretchFactor(parts, 1)
+
+    def _matrix(self) -> QTableWidget:
+        count = len(self._names)
+        matrix = QTableWidget(count, count)
+        matrix.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
+        matrix.setVerticalHeaderLabels(
+            [f"{number}  {name}" for number, name in enumerate(self._names, 1)]
+        )
+        matrix.setHorizontalHeaderLabels([*map(str, range(1, count)), "–"])
+        matrix.horizontalHeader().setDefaultSectionSize(30)
+        matrix.verticalHeader().setDefaultSectionSize(24)
+        for down, true in enumerate(self._names):
+            counts = [len(self._cells.get((true, predicted), ())) for predicted in self._names]
+            for across in (index for index, found in enumerate(counts) if found):
+                cell = QTableWidgetItem(str(counts[across]))
+                colour = QColor(ACCENT if across == down else WARNING)
+                colour.setAlphaF(0.1 + 0.5 * counts[across] / sum(counts))
+                cell.setBackground(colour)
+                cell.setTextAlignment(Qt.AlignmentFlag.AlignCenter)
+                cell.setToolTip(tooltip(f"{true}, proposed as {self._names[across]}"))
+                matrix.setItem(down, across, cell)
+        return matrix
+
+    def _list(self, down: int, across: int) -> None:
+        self._listed = self._cells[self._names[down], self._names[across]]
+        fill_table(self.cases, [(case.clip, clock_text(case.start_s, 1)) for case in self._listed])
+        self.cases.setCurrentIndex(self.cases.model().index(0, 0))
+
+    def _open(self) -> None:
+        if 0 <= (place := self.cases.currentIndex().row()) < len(self._listed):
+            case = self._listed[place]
+            path = Path(self._report.validation_takes.get(case.clip) or case.clip)
+            self._session.reveal_file(case.clip, path, (case.start_s, case.end_s))

@@ -1,0 +1,55 @@
+"""The actions at the playhead, shown over the picture."""
+
+import numpy as np
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QWidget
+
+from app.panels.timeline.painting import caption, paint_span
+from app.state.session import Session
+from locate_core.project.records import Item
+
+_ROW, _MOST = 30, 6
+
+
+class Captions(QWidget):
+    def __init__(self, session: Session, picture: QWidget) -> None:
+        super().__init__(picture)
+        self._session = session
+        self.items: list[Item] = []
+        self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self.setGeometry(12, 12, 240, _ROW * _MOST)
+        session.playback.moved.connect(self._refresh)
+        session.spans.changed.connect(self._list)
+        session.spans.classes_changed.connect(self.update)
+        self._list()
+
+    def _list(self) -> None:
+        """An actor's actions are shown on its box instead."""
+        spans = self._session.spans
+        self._all: list[Item] = [
+            *(label for label in spans.labels if label.track_id is None),
+            *spans.proposals,
+        ]
+        self._times = np.array([(item.start_s, item.end_s) for item in self._all]).reshape(-1, 2)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        playback = self._session.playback
+        now_s = (playback.time_s + playback.frame_end_s) / 2
+        going = np.flatnonzero((self._times[:, 0] <= now_s) & (now_s < self._times[:, 1]))
+        items = [self._all[index] for index in going[:_MOST]]
+        if items != self.items:
+            self.items = items
+            self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        classes = self._session.spans.classes
+        with QPainter(self) as painter:
+            for row, item in enumerate(self.items):
+                action = classes[item.class_id]
+                width = min(
+                    self.width() - 2,
+                    painter.fontMetrics().horizontalAdvance(caption(item, action)) + 14,
+                )
+                paint_span(painter, QRectF(1, 1 + row * _ROW, width, _ROW - 6), item, action)

@@ -1,0 +1,327 @@
+"""What the window has open. Panels read it and follow its signals; they never call each other."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Concatenate, ParamSpec, TypeVar
+
+from PySide6.QtCore import QObject, Signal
+from shiboken6 import isValid
+
+from app.jobs.background import Background
+from app.jobs.chores import Progress, ThreadJob
+from app.jobs.job import Job, Step
+from app.jobs.loading import Loading
+from app.jobs.takes import Loaded, Take, on_licensed_body
+from app.jobs.worker import Task
+from app.state.actors import Actors
+from app.state.history import History
+from app.state.models import Models
+from app.state.playback import Playback
+from app.state.spans import Spans
+from locate_core.errors import InputError
+from locate_core.labels.clock import Clock
+from locate_core.motion.library import TakeFile, find_takes
+from locate_core.motion.scan import Scan
+from locate_core.project import clip_edits
+from locate_core.project.project import Project
+from locate_core.project.records import Clip
+from locate_core.project.store.edit import Edit
+from locate_core.video import Video
+
+_Arguments = ParamSpec("_Arguments")
+_Result = TypeVar("_Result")
+
+
+class Session(QObject):
+    project_changed = Signal()
+    library_changed = Signal(object)  # the ids of the clips that changed, or None for all
+    clip_changed = Signal()  # `clip`, `media` or `fault`
+    body_changed = Signal()
+    edited = Signal(object)  # an Edit that was made, undone or redone
+    noticed = Signal(str)
+    failed = Signal(object)  # InputError
+    alerted = Signal(object)  # one that must be seen, though it names no file
+
+    def __init__(self, project: Project, parent: QObject) -> None:
+        super().__init__(parent)
+        self.project = project
+        self.clip: Clip | None = None
+        self.media: Take | Video | None = None  # None while the clip loads, or if it cannot
+        self.fault: InputError | None = None
+        self.body_folder: Path | None = None
+        self.weights_folder: Path | None = None  # the video networks', in place of Hugging Face
+        self.playback, self.spans, self.actors = Playback(self), Spans(self), Actors(self)
+        self.history, self.models, self.loading = History(self), Models(self), Loading(self)
+        self.process_job, self.thread_job = Job(self), ThreadJob(self)
+        self._reader = Background(self)
+        self._then: Callable[[], object] | None = None
+        self.history.replayed.connect(self._replayed)
+        self.history.failed.connect(self.failed)
+        self.loading.loaded.connect(self._loaded)
+        self.models.changed.connect(lambda: self.spans.set_threshold(self.models.threshold))
+        self._adopt_project()
+
+    @property
+    def take(self) -> Take | None:
+        return self.media if isinstance(self.media, Take) else None
+
+    @property
+    def video(self) -> Video | None:
+        return self.media if isinstance(self.media, Video) else None
+
+    def close(self) -> None:
+        for job in (self.loading, self._reader, self.process_job, self.thread_job):
+            job.close()
+        self.project.close()
+
+    def guarded(self, act: Callable[[], object]) -> Callable[[], None]:
+        """For a slot: an error that the user should read is shown to them."""
+
+        def run() -> None:
+            try:
+                act()
+            except InputError as error:
+                self.failed.emit(error)
+
+        return run
+
+    def run_in_thread(
+        self,
+        work: Callable[[Project], _Result],
+        done: Callable[[_Result], object],
+        owner: QObject | None = None,
+    ) -> None:
+        """Do slow `work` on a thread, with its own connection. `done` is skipped if `owner` has gone."""
+        opened = self._on_own_connection(lambda project, _: work(project))
+        self._reader.run(
+            partial(opened, iter), partial(self._deliver, done, owner), self.failed.emit
+        )
+
+    def run_with_progress(
+        self,
+        title: str,
+        work: Callable[[Project, Progress], _Result],
+        done: Callable[[_Result], object],
+    ) -> None:
+        """As `run_in_thread`, for work that the user asked for and may want to stop."""
+        self.thread_job.run(
+            title,
+            self._on_own_connection(work),
+            partial(self._deliver, done, None),
+            self.failed.emit,
+        )
+
+    def _on_own_connection(
+        self, work: Callable[[Project, Progress], _Result]
+    ) -> Callable[[Progress], _Result]:
+        path, author = self.project.path, self.project.author
+
+        def opened(progress: Progress) -> _Result:
+            with Project(path) as project:
+                project.author = author
+                return work(project, progress)
+
+        return opened
+
+    def run_in_process(
+        self,
+        step: Step,
+        task: Task[_Result],
+        done: Callable[[_Result], object],
+        owner: QObject | None = None,
+    ) -> None:
+        """Do heavy work in a process. `done` is skipped if `owner` has gone."""
+        if self.process_job.step:
+            self.noticed.emit(f"Wait for this to end, or stop it: {self.process_job.step.title}")
+        else:
+            self.process_job.run(step, task, partial(self._deliver, done, owner), self.alerted.emit)
+
+    def _deliver(
+        self, done: Callable[[_Result], object], owner: QObject | None, result: _Result
+    ) -> None:
+        if owner is None or isValid(owner):
+            self.guarded(lambda: done(result))()
+
+    def switch_project(self, project: Project) -> None:
+        self._reader.forget()
+        self.process_job.cancel()
+        self.thread_job.forget()
+        self.history.clear()
+        self.remember_clip()
+        self.open_clip(None)
+        self.project.close()
+        project.author, self.project = self.project.author, project
+        self._adopt_project()
+        self.resume()
+
+    def resume(self) -> None:
+        """Carry on where the project was left."""
+        last = self.project.clip(self.project.setting("clip") or 0)
+        self.open_clip(last or next(iter(self.project.clips()), None))
+
+    def _adopt_project(self) -> None:
+        if error := self.models.adopt(self.project):
+            self.run_in_thread(lambda _: f"{error}. Using the default model.", self.noticed.emit)
+        self._read_clip()
+        self.project_changed.emit()
+        self.library_changed.emit(None)
+
+    def add_paths(self, paths: Sequence[Path], then: Callable[[], object] | None = None) -> None:
+        def added(ids: list[int]) -> None:
+            if not ids:
+                raise InputError("There are no motion files or videos there")
+            self.open_clip(self.project.clip(ids[0]), then)
+            self.library_changed.emit(None)
+
+        self.run_in_thread(
+            lambda project: clip_edits.add(project, find_takes(paths, videos=True)), added
+        )
+
+    def open_clip(self, clip: Clip | None, then: Callable[[], object] | None = None) -> None:
+        self.clip, self.media, self.fault, self._then = clip, None, None, then
+        self._read_clip()
+        self.clip_changed.emit()
+        if not clip:
+            self.playback.set_playing(False)
+        self.loading.open(clip)
+
+    def reveal(self, clip_id: int, then: Callable[[], object]) -> None:
+        """Open the clip, unless it is open already, and `then` act on it."""
+        if self.clip and self.clip.id == clip_id and self.media:
+            then()
+        else:
+            self.open_clip(self.project.clip(clip_id), then)
+
+    def reveal_file(self, key: str, path: Path, span_s: tuple[float, float]) -> None:
+        """Loop a stretch of the clip of that key and file, which is added if the project lacks it."""
+
+        def find(project: Project) -> int:
+            clips = sorted(project.clips(), key=lambda clip: clip.key != key)
+            known = (
+                clip.id
+                for clip in clips
+                if clip.path == path or (clip.key == key and not path.exists())
+            )
+            return next(known, 0) or clip_edits.add(project, [TakeFile(key, path)])[0]
+
+        self.run_in_thread(
+            find, lambda found: self.reveal(found, lambda: self.playback.play_loop(span_s))
+        )
+
+    def _loaded(self, loaded: Loaded) -> None:
+        assert self.clip
+        scan, self.media = loaded
+        self.fault, then = scan.error, self._then
+        self.playback.reset(scan.clock if self.media else Clock(1, 1))
+        self.store({self.clip.id: scan})
+        self.clip_changed.emit()
+        self._load_smpl_body()
+        if then and self.media:
+            then()
+
+    def set_body_folder(self, folder: Path | None) -> None:
+        self.body_folder = folder
+        if self.take:
+            self.open_clip(self.clip)
+
+    def _load_smpl_body(self) -> None:
+        """The user's body needs torch, so the mannequin stands in until that has loaded."""
+
+        def loaded(take: Take) -> None:
+            self.media = take
+            self.body_changed.emit()
+
+        take, folder = self.take, self.body_folder
+        if take and folder and take.motion.smpl:
+            self.loading.thread_now.run(
+                lambda: on_licensed_body(take, folder),
+                loaded,
+                lambda error: self.noticed.emit(f"Showing the built-in body. {error}"),
+            )
+
+    def store(self, scans: dict[int, Scan]) -> None:
+        self.guarded(lambda: self.project.store_scans(scans))()
+        self.refresh(scans)
+
+    def remember_clip(self) -> None:
+        """For `resume`. It is not done on opening a clip, where it would wait for other readers."""
+        try:
+            if self.clip and self.clip.id != self.project.setting("clip"):
+                self.project.set_setting("clip", self.clip.id)
+        except InputError as error:
+            self.noticed.emit(str(error))
+
+    def edit(
+        self,
+        change: Callable[Concatenate[Project, _Arguments], Edit],
+        *arguments: _Arguments.args,
+        **options: _Arguments.kwargs,
+    ) -> Edit | None:
+        """Make one undoable edit. It is on disk before any panel shows it."""
+        try:
+            edit = change(self.project, *arguments, **options)
+        except InputError as error:
+            self.failed.emit(error)
+            self.refresh([self.clip.id] if self.clip else [])
+            return None
+        self.record(edit)
+        return edit
+
+    def record(self, edit: Edit) -> None:
+        """Take in an edit that is already on disk."""
+        self.history.record(self.project.database, edit)
+        self.remember_clip()
+        self._show(edit)
+
+    def _replayed(self, edit: Edit) -> None:
+        """Go to the clip that an undo changed, so that nothing changes unseen."""
+        ids = edit.clip_ids() if "moments" not in edit.tables() else set()
+        clip = self.project.clip(min(ids)) if len(ids) == 1 else None
+        self._show(edit)
+        if clip and (not self.clip or clip.id != self.clip.id):
+            self.open_clip(clip)
+
+    def _show(self, edit: Edit) -> None:
+        tables, ids = edit.tables(), edit.clip_ids()
+        listing = any(c.table == "clips" and not (c.before and c.after) for c in edit.changes)
+        self.refresh(
+            None if listing or "mappings" in tables or len(ids) > 200 else ids, edit.stretch_s()
+        )
+        if self.clip and self.clip.id not in ids and "classes" in tables:
+            self._read_clip()
+        if tracks := edit.ids("tracks"):
+            self.actors.select([actor for actor in self.actors.actors if actor.id in tracks][-1:])
+        elif (
+            tables <= {"labels", "verdicts", "classes"}
+            and edit.rows("labels")
+            and not self.actors.selection
+        ):
+            self.spans.select_labels(set(edit.ids("labels")))
+        self.edited.emit(edit)
+
+    def refresh(
+        self, clip_ids: Iterable[int] | None = None, during_s: tuple[float, float] | None = None
+    ) -> None:
+        """Show what the project now holds of those clips, or of all. Times narrow it."""
+        ids = None if clip_ids is None else set(clip_ids)
+        if self.clip and (ids is None or self.clip.id in ids):
+            before, self.clip = self.clip, self.project.clip(self.clip.id)
+            if not self.clip or (self.clip.path, self.clip.options) != (
+                before.path,
+                before.options,
+            ):
+                self.open_clip(self.clip)
+            elif during_s and self.take:
+                self.spans.reread(self.project, self.clip.id, during_s)
+            else:
+                self._read_clip()
+        elif ids is None or not self.clip:
+            self._read_clip()
+        self.library_changed.emit(ids)
+
+    def _read_clip(self) -> None:
+        clip_id = self.clip.id if self.clip and self.media else None
+        if self.video or self.actors.items:
+            self.actors.read(self.project, clip_id if self.video else None)
+        self.spans.read(self.project, clip_id)
