@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from locate_core.locate.windows import Window
+from locate_core.features.windows import Window
 
 _Tag = TypeVar("_Tag")
 _CPU_STEPS = 2048  # what stays in a processor's cache

@@ -61,12 +61,17 @@ class Card(Settings):
     name: str
     parts: list[Part] = Field(min_length=1, max_length=64)
     threshold: float = Field(0.25, ge=0, le=1)  # proposals from this chance up are shown
+    thresholds: dict[str, float] = {}  # for the classes that have one of their own
     terms: list[str] = []  # what the training data asks of anyone who uses the weights
     training: dict[str, Any] = {}  # how the weights were made, for people to read
 
     @property
     def classes(self) -> list[str]:
         return [name for part in self.parts for name in part.classes]
+
+    def threshold_of(self, label: str) -> float:
+        """The least chance at which a proposal of that class is shown by default."""
+        return self.thresholds.get(label, self.threshold)
 
     @property
     def non_commercial(self) -> bool:

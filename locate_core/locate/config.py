@@ -4,7 +4,7 @@ from typing import Literal, Self, TypeAlias
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from locate_core.locate.features import SNIPPET_SIZE, STEP_SIZE
+from locate_core.features.body import SNIPPET_SIZE, STEP_SIZE
 
 Input: TypeAlias = Literal["steps", "snippets"]
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor, nn
 
+from locate_core.features.body import SNIPPETS
 from locate_core.locate.config import ModelConfig
 from locate_core.locate.decoder import Decoder, Guesses, Heads
 from locate_core.locate.encoder import Encoder, Memory
-from locate_core.locate.features import SNIPPETS
 from locate_core.locate.layers import class_head, sinusoids
 from locate_core.locate.spans import pick
 

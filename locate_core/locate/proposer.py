@@ -12,14 +12,14 @@ from torch import Tensor
 
 from locate_core.compute import choose_device, mixed_precision
 from locate_core.errors import InputError
+from locate_core.features.body import FPS
+from locate_core.features.windows import Window, windows
 from locate_core.labels.span import Span
 from locate_core.locate.batching import Batcher
 from locate_core.locate.card import DEFAULT_MODEL, Card, Part, identity
 from locate_core.locate.checkpoint import load_model
 from locate_core.locate.decoding import decode
-from locate_core.locate.features import FPS
 from locate_core.locate.model import LocATe
-from locate_core.locate.windows import Window, windows
 from locate_core.motion.formats.options import ReadOptions
 from locate_core.motion.motion import Motion
 from locate_core.motion.scan import Scan, scan

@@ -10,9 +10,9 @@ from torch import Tensor
 
 from locate_core.arrays import Floats, Ints
 from locate_core.compute import choose_device, mixed_precision
+from locate_core.features.body import FPS
+from locate_core.features.windows import Window, windows
 from locate_core.locate.batching import Batcher
-from locate_core.locate.features import FPS
-from locate_core.locate.windows import Window, windows
 from locate_core.motion.formats.options import ReadOptions
 from locate_core.motion.geometry import length
 from locate_core.motion.motion import Motion

@@ -10,9 +10,9 @@ from safetensors import safe_open
 
 from locate_core.arrays import Floats
 from locate_core.errors import InputError
+from locate_core.features.windows import STEP_S
 from locate_core.files import RESOURCES
 from locate_core.locate.card import Card, identity, read_card
-from locate_core.locate.windows import STEP_S
 from locate_core.project.project import Project
 from locate_core.search.lexicon import concepts
 

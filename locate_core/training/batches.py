@@ -12,8 +12,8 @@ from torch import Tensor
 from torch.utils.data import Dataset
 
 from locate_core.arrays import Bools, Floats
+from locate_core.features.body import FPS, FRAMES_PER_STEP, SNIPPETS, snippets, steps
 from locate_core.labels.span import Span, bounds
-from locate_core.locate.features import FPS, FRAMES_PER_STEP, SNIPPETS, snippets, steps
 from locate_core.locate.matcher import Targets
 from locate_core.training.augment import perform, random_bend, random_speed
 from locate_core.training.dataset import Take

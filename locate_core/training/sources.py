@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from locate_core.errors import InputError, blame
+from locate_core.features.body import FPS
 from locate_core.labels.pairing import candidates
 from locate_core.labels.span import ClipLabels, LabelSet
-from locate_core.locate.features import FPS
 from locate_core.motion.formats import read_motion
 from locate_core.motion.formats.options import ReadOptions
 from locate_core.motion.library import find_takes

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from locate_core.cli.searching import index_missing
-from locate_core.locate.features import FPS
-from locate_core.locate.windows import windows
+from locate_core.features.body import FPS
+from locate_core.features.windows import windows
 from locate_core.motion.motion import Motion
 from locate_core.motion.scan import Scan
 from locate_core.motion.signature import recordings, signature

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 import torch
 
+from locate_core.features.body import steps
 from locate_core.locate.config import ModelConfig
-from locate_core.locate.features import steps
 from locate_core.search.learning import rules
 from locate_core.search.learning.__main__ import main
 from locate_core.search.model import read_model, search_model

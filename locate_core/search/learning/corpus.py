@@ -8,10 +8,10 @@ from pathlib import Path
 import numpy as np
 
 from locate_core.errors import blame
+from locate_core.features.body import FPS
 from locate_core.labels.formats import read_labels
 from locate_core.labels.formats.documents import load_json
 from locate_core.labels.span import Span
-from locate_core.locate.features import FPS
 from locate_core.locate.proposer import Proposer
 from locate_core.motion.motion import Motion
 from locate_core.search.lexicon import concept_called, concepts, lineage, phrases, words_of

@@ -7,8 +7,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from locate_core.compute import mixed_precision
+from locate_core.features.body import STEP_SIZE
 from locate_core.locate.config import ModelConfig
-from locate_core.locate.features import STEP_SIZE
 from locate_core.search.learning.corpus import Corpus
 from locate_core.search.learning.rules import measured, mirrored
 from locate_core.search.lexicon import concepts

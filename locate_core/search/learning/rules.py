@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from locate_core.locate.features import STEP_SIZE, steps
+from locate_core.features.body import STEP_SIZE, steps
 from locate_core.motion.skeleton import MIRRORED, rest_joints
 
 # How `features.steps` lays out an instant: bones, tips, heights, gaps, hinges, velocities, speeds,

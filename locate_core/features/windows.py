@@ -6,8 +6,8 @@ from itertools import pairwise
 import numpy as np
 
 from locate_core.arrays import Floats
+from locate_core.features.body import FPS, FRAMES_PER_STEP, SNIPPETS, snippets, steps
 from locate_core.locate.config import Input
-from locate_core.locate.features import FPS, FRAMES_PER_STEP, SNIPPETS, snippets, steps
 from locate_core.motion.cuts import find_cuts
 
 STEP_S = FRAMES_PER_STEP / FPS
