@@ -23,62 +23,62 @@ from locate_core.project.records import State
 from locate_core.training.subjects import videos
 
 if TYPE_CHECKING:
-    from app.window import Window
+    from app.workspace import Workspace
 
 
 @dataclass(frozen=True)
 class Action:
     name: str
     title: str
-    run: Callable[[Window], object]
+    run: Callable[[Workspace], object]
     keys: str = ""  # alternatives are parted by spaces
     icon: str = ""
-    when: Callable[[Window], object] = bool  # whether it is enabled
-    checked: Callable[[Window], object] | None = None
+    when: Callable[[Workspace], object] = bool  # whether it is enabled
+    checked: Callable[[Workspace], object] | None = None
     short: str = ""  # its title on a button
 
 
-def _clip(w: Window) -> object:
+def _clip(w: Workspace) -> object:
     return w.session.clip
 
 
-def _media(w: Window) -> object:
+def _media(w: Workspace) -> object:
     return w.session.media
 
 
-def _take(w: Window) -> object:
+def _take(w: Workspace) -> object:
     return w.session.take
 
 
-def _video(w: Window) -> object:
+def _video(w: Workspace) -> object:
     return w.session.video
 
 
-def _selection(w: Window) -> object:
+def _selection(w: Workspace) -> object:
     return w.session.spans.selection or w.session.actors.selection
 
 
-def _edges(w: Window) -> object:
+def _edges(w: Workspace) -> object:
     return w.session.spans.selection or w.session.spans.moment
 
 
-def _track(w: Window) -> object:
+def _track(w: Workspace) -> object:
     return w.session.actors.selection
 
 
-def _hits(w: Window) -> object:
+def _hits(w: Workspace) -> object:
     return w.search.moments
 
 
-def _collection(w: Window) -> object:
+def _collection(w: Workspace) -> object:
     return w.search.collection_id
 
 
-def _classes(w: Window) -> object:
+def _classes(w: Workspace) -> object:
     return w.session.spans.classes
 
 
-def _in_state(state: State, w: Window) -> object:
+def _in_state(state: State, w: Workspace) -> object:
     return w.session.clip and w.session.clip.state == state
 
 
@@ -87,48 +87,48 @@ def _look(view: str, title: str, keys: str, icon: str) -> Action:
 
 
 def _toggle(part: str, title: str, keys: str, icon: str) -> Action:
-    def flip(w: Window) -> None:
+    def flip(w: Workspace) -> None:
         w.stage.show(part, not w.stage.shown[part])
 
     return Action(part, title, flip, keys, icon, _take, lambda w: w.stage.shown[part])
 
 
-def _relabel_as(position: int, w: Window) -> None:
+def _relabel_as(position: int, w: Workspace) -> None:
     for action in list(w.session.spans.classes.values())[position : position + 1]:
         w.editor.relabel(action.name)
 
 
-def _finish_marking(w: Window) -> None:
+def _finish_marking(w: Workspace) -> None:
     w.name_span(*w.review.marked_span())
 
 
-def _visit_proposal(direction: int, w: Window) -> None:
+def _visit_proposal(direction: int, w: Workspace) -> None:
     (w.tracking if w.session.video else w.review).visit_proposal(direction)
 
 
-def _propose(w: Window) -> None:
+def _propose(w: Workspace) -> None:
     w.scheduler.again(w.library.selected())
     w.detection.propose(w.library.selected())
 
 
-def _propose_all(w: Window) -> None:
+def _propose_all(w: Workspace) -> None:
     w.scheduler.catch_up()
-    w.session.run_in_thread(
+    w.session.jobs.run_in_thread(
         videos, lambda clips: w.detection.propose([c for c in clips if not (c.model or c.done)])
     )
 
 
-def _shift_confidence(percent: int, w: Window) -> None:
+def _shift_confidence(percent: int, w: Workspace) -> None:
     slider = w.timeline.transport.confidence
     slider.setValue(slider.value() + percent)
 
 
-def _more_like(w: Window) -> None:
+def _more_like(w: Workspace) -> None:
     w.search.more_like()
     w.bring_up(w.search)
 
 
-def _export_overlay(w: Window) -> None:
+def _export_overlay(w: Workspace) -> None:
     dialog = w.ask.dialog("Export the video with its boxes", Mode.AnyFile, "MP4 video (*.mp4)")
     dialog.setDefaultSuffix("mp4")
     for path in w.ask.answer(dialog):
@@ -156,7 +156,7 @@ def menus() -> dict[str, list[Action | None]]:
             Action("export_overlay", "Export the video with its boxes…", _export_overlay, when=_video),
             None,
             Action("author", "Set your name…", lambda w: w.files.ask_author()),
-            Action("quit", "Quit", lambda w: w.close(), "Ctrl+Q"),
+            Action("quit", "Quit", lambda w: w.window().close(), "Ctrl+Q"),
         ],
         "Edit": [
             Action("undo", "Undo", lambda w: w.session.history.undo(), "Ctrl+Z", "undo", lambda w: w.session.history.canUndo()),
@@ -226,7 +226,7 @@ def menus() -> dict[str, list[Action | None]]:
             Action("heat", "Show the prediction error", lambda w: w.video_view.toggle_heat(), "H", "fire", _video, lambda w: w.video_view.heat),
             Action("fit_picture", "Fit the picture", lambda w: w.video_view.fit(), "Z", "fit-to-screen-outline", _video),
             Action("groups", "Name actions in groups…", lambda w: NamingDialog(w, w.session).show(), icon="shape-outline"),
-            Action("actor_options", "How actors are found…", lambda w: ActorOptionsDialog(w, w.session, w.detection, w.settings).open()),
+            Action("actor_options", "How actors are found…", lambda w: ActorOptionsDialog(w, w.session, w.detection).open()),
         ],
         "Search": [
             Action("search", "Search", lambda w: w.bring_up(w.search, w.search.field), "Ctrl+F", "magnify"),
@@ -237,7 +237,7 @@ def menus() -> dict[str, list[Action | None]]:
             Action("bad", "A bad hit", lambda w: w.search.judge(good=False), "Shift+G", "thumb-down-outline", _hits),
             None,
             Action("label_hits", "Label the hits…", lambda w: w.ask_class(w.search.label), icon="tag-multiple-outline", when=_hits),
-            Action("export_moments", "Export the motion…", lambda w: ExportClipsDialog(w, w.session, w.settings, w.search.wanted()).open(), "Ctrl+Shift+E", "export-variant"),
+            Action("export_moments", "Export the motion…", lambda w: ExportClipsDialog(w, w.session, w.search.wanted()).open(), "Ctrl+Shift+E", "export-variant"),
             Action("collect", "Add to a collection…", lambda w: w.search.collect(), "C", "bookmark-plus-outline"),
             Action("uncollect", "Take out of the collection", lambda w: w.search.uncollect(), when=_collection),
             Action("rename_collection", "Rename the collection…", lambda w: w.search.rename_collection(), when=_collection),
@@ -274,7 +274,7 @@ def menus() -> dict[str, list[Action | None]]:
             _toggle("skeleton", "Show the skeleton", "J", "bone"),
             _toggle("trail", "Show the trail", "T", "map-marker-path"),
             Action("smpl_bodies", "Use my SMPL files…", lambda w: w.files.choose_bodies()),
-            Action("built_in_body", "Use the built-in body", lambda w: w.files.use_bodies(None), when=lambda w: w.session.body_folder),
+            Action("built_in_body", "Use the built-in body", lambda w: w.session.set_body_folder(None), when=lambda w: w.session.preferences.body_folder),
             None,
             Action("zoom_in", "Zoom the timeline in", lambda w: w.timeline.view.zoom(1.5), "+ =", "magnify-plus-outline", _media),
             Action("zoom_out", "Zoom the timeline out", lambda w: w.timeline.view.zoom(1 / 1.5), "-", "magnify-minus-outline", _media),

@@ -6,6 +6,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QMenu
 
 from app.actions import Action, menus
 from app.dialogs.help import key_text
@@ -13,62 +14,68 @@ from app.widgets.theme import icon
 from locate_core.errors import InputError
 
 if TYPE_CHECKING:
-    from app.window import Window
+    from app.workspace import Workspace
 
 
 class Commands(dict[str, QAction]):
-    def __init__(self, window: Window) -> None:
-        self._window, table = window, menus()
+    """By the actions' names."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace, self._preferences, table = workspace, workspace.preferences, menus()
         self._table = [action for actions in table.values() for action in actions if action]
         super().__init__({action.name: self._build(action) for action in self._table})
         self.by_menu = {
             title: [self[a.name] for a in actions if a] for title, actions in table.items()
         }
-        for title, actions in table.items():
-            menu = window.menuBar().addMenu(title)
-            for action in actions:
-                if not action:
-                    menu.addSeparator()
-                elif not action.name.startswith("class_"):  # The Classes panel shows those keys.
-                    menu.addAction(self[action.name])
-        window.addActions(list(self.values()))
+        self.menus = [self._menu(title, actions) for title, actions in table.items()]
+        workspace.addActions(list(self.values()))
         self._set_keys()
 
     def remap(self, name: str, keys: QKeySequence) -> QAction | None:
-        """Give an action these keys from now on. The result is the action that had them."""
+        """Give an action these keys. Returns the action that loses them, if any."""
         loser = next(
             (other for other in self if other != name and keys in self[other].shortcuts()), None
         )
         if loser:
             kept = [other.toString() for other in self[loser].shortcuts() if other != keys]
-            self._window.settings.setValue(f"keys/{loser}", " ".join(kept))
-        self._window.settings.setValue(f"keys/{name}", keys.toString())
+            self._preferences.setValue(f"keys/{loser}", " ".join(kept))
+        self._preferences.setValue(f"keys/{name}", keys.toString())
         self._set_keys()
         return self[loser] if loser else None
 
     def reset_keys(self) -> None:
-        self._window.settings.remove("keys")
+        self._preferences.remove("keys")
         self._set_keys()
 
     def _set_keys(self) -> None:
         for action in self._table:
             built = self[action.name]
-            keys = str(self._window.settings.value(f"keys/{action.name}", action.keys))
+            keys = str(self._preferences.value(f"keys/{action.name}", action.keys))
             built.setShortcuts([QKeySequence(text) for text in keys.split()])
-            built.setToolTip(action.title.rstrip("…") + f" ({key_text(built)})" * bool(keys))
+            title = action.title.rstrip("…")
+            built.setToolTip(f"{title} ({key_text(built)})" if keys else title)
 
     def refresh(self) -> None:
         for action in self._table:
-            self[action.name].setEnabled(bool(action.when(self._window)))
+            self[action.name].setEnabled(bool(action.when(self._workspace)))
             if action.checked:
-                self[action.name].setChecked(bool(action.checked(self._window)))
-        history = self._window.session.history
+                self[action.name].setChecked(bool(action.checked(self._workspace)))
+        history = self._workspace.session.history
         self["undo"].setText(f"Undo {history.undoText().lower()}".strip())
         self["redo"].setText(f"Redo {history.redoText().lower()}".strip())
 
+    def _menu(self, title: str, actions: list[Action | None]) -> QMenu:
+        menu = QMenu(title, self._workspace)
+        for action in actions:
+            if not action:
+                menu.addSeparator()
+            elif not action.name.startswith("class_"):  # The Labels panel shows those keys.
+                menu.addAction(self[action.name])
+        return menu
+
     def _build(self, action: Action) -> QAction:
         built = QAction(
-            action.title, self._window, checkable=bool(action.checked), iconText=action.short
+            action.title, self._workspace, checkable=bool(action.checked), iconText=action.short
         )
         if action.icon:
             built.setIcon(icon(action.icon))
@@ -77,7 +84,7 @@ class Commands(dict[str, QAction]):
 
     def _run(self, action: Action, _checked: bool = False) -> None:
         try:
-            action.run(self._window)
+            action.run(self._workspace)
         except InputError as error:
-            self._window.session.failed.emit(error)
+            self._workspace.session.failed.emit(error)
         self.refresh()

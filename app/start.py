@@ -7,11 +7,12 @@ import sys
 from pathlib import Path
 
 from platformdirs import user_data_path
-from PySide6.QtCore import QSettings, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
 from app.crashes import report_crashes
 from app.dialogs.recovery import open_project
+from app.state.preferences import Preferences
 from app.widgets.theme import apply_theme
 from app.window import Window
 from locate_core.errors import InputError
@@ -53,12 +54,11 @@ def open_window(paths: list[Path], home: Path) -> Window:
         raise InputError("no such file or folder", missing[0])
     project = open_project(None, projects[0] if projects else home / f"My takes{SUFFIX}")
     first_start = not paths and not project.revision()
-    window = Window(project, QSettings(str(home / "window.ini"), QSettings.Format.IniFormat))
+    window = Window(project, Preferences(home / "window.ini"))
     gc.freeze()  # A collection that went through the libraries' objects would stall it for 150 ms.
+    session = window.workspace.session
     if first_start:
-        window.session.add_paths([SAMPLE], lambda: window.playback.set_playing(True))
-    elif media:
-        window.session.add_paths(media)
+        session.add_paths([SAMPLE], lambda: session.playback.set_playing(True))
     else:
-        window.session.resume()
+        session.start(media)
     return window

@@ -44,17 +44,17 @@ def ours(take, began):
     application = QApplication([])
     apply_theme(application)
     window = open_window([take.with_suffix(".locate")], take.parent)
-    view, drawn = window.viewer.picture, []
+    view, drawn = window.workspace.viewer.picture, []
     view.setFixedSize(*SIZE)
-    view.frameSwapped.connect(lambda: drawn.append(window.stage.frame))
+    view.frameSwapped.connect(lambda: drawn.append(window.workspace.stage.frame))
     window.show()
-    while not window.session.take:
+    while not window.workspace.session.take:
         application.processEvents()
         time.sleep(0.002)
 
     def draw(frame):
         drawn.clear()
-        window.playback.seek(frame + 1)
+        window.workspace.playback.seek(frame + 1)
         while frame + 1 not in drawn:
             application.processEvents()
 

@@ -15,7 +15,7 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
-from app.jobs.background import Background
+from app.jobs.threads import ThreadRunner
 from app.start import open_window
 from app.widgets.theme import apply_theme
 from benchmarks.data import cmu_takes, unpack_cmu
@@ -73,7 +73,7 @@ def timed(window, act):
     """Milliseconds until all is quiet again, and those of the longest hold."""
     began = time.perf_counter()
     act()
-    holds, threads = [time.perf_counter() - began], window.findChildren(Background)
+    holds, threads = [time.perf_counter() - began], window.findChildren(ThreadRunner)
     while len(holds) < 4 or any(thread.busy for thread in threads):
         turn, cpu = time.perf_counter(), time.thread_time()
         QApplication.processEvents()
@@ -83,34 +83,34 @@ def timed(window, act):
     return 1000 * (time.perf_counter() - began), 1000 * max(holds)
 
 
-def steps(window, folder):
-    run, session = (lambda name: window.commands[name].trigger), window.session
+def steps(workspace, folder):
+    run, session = (lambda name: workspace.commands[name].trigger), workspace.session
 
     def search():
-        window.bring_up(window.search)
-        window.search.searcher.ask("run then jump")
+        workspace.bring_up(workspace.search)
+        workspace.search.searcher.ask("run then jump")
 
     return {
-        "scrub": lambda: window.playback.seek(window.playback.clock.frames // 2),
+        "scrub": lambda: workspace.playback.seek(workspace.playback.clock.frames // 2),
         "zoom": run("zoom_in"),
-        "next proposal": lambda: (run("next_proposal")(), window.playback.set_playing(False)),
+        "next proposal": lambda: (run("next_proposal")(), workspace.playback.set_playing(False)),
         "accept": run("accept"),
         "reject": run("remove"),
-        "add a label": lambda: window.review.add("walk", 1, 2),
+        "add a label": lambda: workspace.review.add("walk", 1, 2),
         "relabel": run("class_2"),
         "undo": run("undo"),
         "accept all": run("accept_all"),
         "undo that": run("undo"),
         "rename a class": lambda: session.edit(class_edits.rename, 1, "stroll"),
-        "filter the library": lambda: window.library.filter.setText("1"),
-        "clear the filter": window.library.filter.clear,
+        "filter the library": lambda: workspace.library.filter.setText("1"),
+        "clear the filter": workspace.library.filter.clear,
         "next clip": run("next_clip"),
         "done, open the next": run("finish"),
         "back to the long take": lambda: session.open_clip(session.project.clip(1)),
         "first search": search,
-        "another search": lambda: window.search.searcher.ask("kick"),
-        "export": lambda: window.exchange.export(folder / "labels.csv", None),
-        "preview an import": lambda: window.exchange.preview(folder / "labels.csv"),
+        "another search": lambda: workspace.search.searcher.ask("kick"),
+        "export": lambda: workspace.exchange.export(folder / "labels.csv", None),
+        "preview an import": lambda: workspace.exchange.preview(folder / "labels.csv"),
     }
 
 
@@ -124,14 +124,15 @@ def main():
     for name, size in SIZES.items():
         with TemporaryDirectory() as folder:
             window = open_window([build(Path(folder), *size)], Path(folder))
+            workspace = window.workspace
             print(f"{name}: {size[0]:,} clips, {size[1]:,} spans, {size[2]} classes")
-            for title, act in {"open": window.show, **steps(window, Path(folder))}.items():
+            for title, act in {"open": window.show, **steps(workspace, Path(folder))}.items():
                 print("  {}: {:.0f} ms, held {:.0f}".format(title, *timed(window, act)))
             if name == "usual":
                 used = []
                 for _ in range(1000):
-                    window.library.step(1)
-                    while not window.session.media:
+                    workspace.library.step(1)
+                    while not workspace.session.media:
                         QApplication.processEvents()
                         time.sleep(0.001)
                     used.append(resident_mb())

@@ -9,7 +9,9 @@ import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from app.jobs import video_tasks as tasks
-from app.jobs.job import Job, Step
+from app.jobs.processes import ProcessRunner
+from app.jobs.project_jobs import busy_error
+from app.jobs.runner import JobStatus
 from app.jobs.video_tasks import ActorOptions, FrameDetections
 from app.state.session import Session
 from locate_core.errors import InputError
@@ -29,19 +31,18 @@ class ActorDetection(QObject):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._session, self.job = session, Job(self)
+        self._session, self.job = session, ProcessRunner(self)
         self.options = ActorOptions()
         self.detections: dict[int, FrameDetections] = {}  # of the open video, by frame
         self._waiting: list[Clip] = []
         self._following: tuple[Tracked, dict[int, Box]] | None = None
         self._led_to = 0  # the playhead follows the model until the user moves it
         session.clip_changed.connect(self.detections.clear)
-        session.project_changed.connect(self._drop)
 
     def propose(self, clips: Sequence[Clip]) -> None:
         queued = {clip.id for clip in self._waiting}
         self._waiting += [c for c in clips if c.kind == Kind.VIDEO and c.id not in queued]
-        if not self.job.step:
+        if not self.job.status:
             self._next()
 
     def retrack(self) -> None:
@@ -49,14 +50,18 @@ class ActorDetection(QObject):
         session, item = self._session, self._session.actors.current
         if not (item and session.clip):
             raise InputError("Click an actor's box first")
-        if self.job.step:
-            raise InputError(f"Wait for this to end, or stop it: {self.job.step.title}")
+        if self.job.status:
+            raise busy_error(self.job.status)
         frame = self._led_to = session.playback.frame
         proposed = {at: g.others + g.chosen for at, g in self.detections.items() if at > frame}
         self._following = (item, {})
         task = partial(tasks.follow, session.clip, item.track, frame, proposed)
         self.job.run(
-            Step("Tracking"), task, lambda _: self._keep_followed(), self._failed, self._followed
+            JobStatus("Tracking"),
+            task,
+            lambda _: self._keep_followed(),
+            self._failed,
+            self._followed,
         )
 
     def export_overlay(self, path: Path) -> None:
@@ -70,19 +75,15 @@ class ActorDetection(QObject):
         tracks = [a.track for a in session.actors.actors]
         colours = {c.name: c.colour for c in classes.values()}
         task = partial(tasks.draw_overlay, session.clip, path, tracks, scene, colours)
-        session.run_in_process(
-            Step("Drawing the video"), task, lambda _: session.noticed.emit(f"Wrote {path}")
+        session.jobs.run_in_process(
+            "Drawing the video", task, lambda _: session.noticed.emit(f"Wrote {path}")
         )
 
     def stop(self) -> None:
         """Boxes that were followed so far are kept."""
         self._waiting = []
-        self.job.cancel()
+        self.job.stop()
         self._keep_followed()
-
-    def _drop(self) -> None:
-        self._following = None
-        self.stop()
 
     def _next(self) -> None:
         self._settle()
@@ -94,12 +95,14 @@ class ActorDetection(QObject):
         )
         state = session.models.actor_run("predictor")
         options = replace(
-            self.options, weights=session.weights_folder, state=state and Run(state).weights
+            self.options,
+            weights=session.preferences.weights_folder,
+            state=state and Run(state).weights,
         )
         self._led_to = session.playback.frame
         task = partial(tasks.find_actors, clip, options, title)
         self.job.run(
-            Step(title),
+            JobStatus(title),
             task,
             partial(self._found, clip),
             self._failed,
@@ -164,7 +167,8 @@ class ActorDetection(QObject):
         self._next()
 
     def _failed(self, error: InputError) -> None:
-        self._drop()
+        self._following = None
+        self.stop()
         self._session.alerted.emit(error)
 
     def _settle(self) -> None:

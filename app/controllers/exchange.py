@@ -9,7 +9,7 @@ from app.dialogs.agreement import AgreementDialog
 from app.dialogs.file_chooser import FileChooser, Mode
 from app.dialogs.importing import ImportDialog
 from app.dialogs.messages import show_message
-from app.jobs.chores import Progress
+from app.jobs.threads import Tracker
 from app.state.session import Session
 from locate_core.errors import InputError
 from locate_core.project.backups import back_up
@@ -39,7 +39,7 @@ class Exchange:
             self.preview(path)
 
     def preview(self, path: Path, clip_id: int | None = None) -> None:
-        def look(project: Project, progress: Progress) -> Preview:
+        def look(project: Project, progress: Tracker) -> Preview:
             from locate_core.project.exchange.importing import preview
 
             return preview(project, path, clip_id=clip_id, progress=progress)
@@ -49,12 +49,12 @@ class Exchange:
             dialog.accepted.connect(lambda: self._apply(found, dialog.done_too.isChecked()))
             dialog.open()
 
-        self._session.run_with_progress(f"Reading {path.name}", look, show)
+        self._session.jobs.run_with_progress(f"Reading {path.name}", look, show)
 
     def _apply(self, preview: Preview, done: bool) -> None:
         session = self._session
 
-        def apply(project: Project, _: Progress) -> Edit:
+        def apply(project: Project, _: Tracker) -> Edit:
             from locate_core.project.exchange import importing
 
             back_up(project.path)
@@ -66,7 +66,7 @@ class Exchange:
             if preview.path.suffix.lower() == SUFFIX and len(session.project.authors()) > 1:
                 AgreementDialog(self._ask.parent, session).show()
 
-        session.run_with_progress("Importing", apply, applied)
+        session.jobs.run_with_progress("Importing", apply, applied)
 
     def ask_export(self) -> None:
         from locate_core.project.exchange.exporting import EXPORTS
@@ -102,7 +102,7 @@ class Exchange:
                     good=True,
                 )
 
-        self._session.run_with_progress(
+        self._session.jobs.run_with_progress(
             "Exporting",
             lambda project, progress: export(project, path, format_name, progress=progress),
             written,

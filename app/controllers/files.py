@@ -2,11 +2,12 @@
 
 from pathlib import Path
 
+from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QFileDialog, QInputDialog
 
 from app.dialogs.file_chooser import FileChooser, Mode
 from app.dialogs.recovery import open_project
-from app.jobs.chores import Progress
+from app.jobs.threads import Tracker
 from app.state.session import Session
 from app.widgets.picker import Choice, pick
 from locate_core.errors import InputError
@@ -19,20 +20,19 @@ from locate_core.video.paths import MOVIE_SUFFIXES
 _PROJECTS = f"LocATe Studio projects (*{SUFFIX})"
 
 
-class Files:
+class Files(QObject):
+    project_chosen = Signal(object, list)  # an open Project, and the media to add to it
+
     def __init__(self, session: Session, ask: FileChooser) -> None:
+        super().__init__(session)
         self._session, self._ask = session, ask
-        if folder := ask.settings.value("bodies"):
-            session.set_body_folder(Path(str(folder)))
-        if folder := ask.settings.value("weights"):
-            session.weights_folder = Path(str(folder))
-        session.project.author = str(ask.settings.value("author") or session.project.author)
 
     def open_paths(self, paths: list[Path]) -> None:
         projects = [path for path in paths if path.suffix.lower() == SUFFIX]
+        media = [path for path in paths if path not in projects]
         if projects:
-            self._session.switch_project(open_project(self._ask.parent, projects[0]))
-        if media := [path for path in paths if path not in projects]:
+            self.project_chosen.emit(open_project(self._ask.parent, projects[0]), media)
+        elif media:
             self._session.add_paths(media)
 
     def open_files(self) -> None:
@@ -53,7 +53,7 @@ class Files:
         for path in self._ask.answer(dialog):
             if path.exists():
                 raise InputError("already exists, and a new project never replaces a file", path)
-            self._session.switch_project(Project(path, create=True))
+            self.project_chosen.emit(Project(path, create=True), [])
 
     def ask_author(self) -> None:
         project = self._session.project
@@ -76,11 +76,11 @@ class Files:
             session.edit(clip_edits.relink, moves)
             session.noticed.emit(f"Found {len(moves):,} of {counted(missing, 'missing file')}")
 
-        def look(project: Project, progress: Progress) -> tuple[dict[int, Path], int]:
+        def look(project: Project, progress: Tracker) -> tuple[dict[int, Path], int]:
             moves = relinking.search(project, folder, lambda here: list(progress([here])))
             return moves, len(relinking.missing(project))
 
-        session.run_with_progress("Looking for the files", look, found)
+        session.jobs.run_with_progress("Looking for the files", look, found)
 
     def restore_backup(self) -> None:
         session = self._session
@@ -111,9 +111,5 @@ class Files:
 
         for path in self._ask.paths("Choose the folder with your SMPL files", Mode.Directory):
             body_files(path)
-            self.use_bodies(path)
+            self._session.set_body_folder(path)
             self._session.noticed.emit("Takes that have SMPL poses now play on your bodies")
-
-    def use_bodies(self, folder: Path | None) -> None:
-        self._ask.settings.setValue("bodies", str(folder or ""))
-        self._session.set_body_folder(folder)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from PySide6.QtCore import QObject, Signal
 
-from app.jobs.proposing import ProposalQueue
+from app.jobs.proposal_queue import ProposalQueue
 from app.state.session import Session
 from locate_core.errors import InputError
 from locate_core.motion.library import Kind
@@ -32,7 +32,7 @@ class ProposalScheduler(QObject):
     def catch_up(self) -> None:
         """Queue the takes that are due. Finding them touches every file, so a thread does it."""
         name = self._session.models.name
-        self._session.run_in_thread(lambda project: due(project, name), self.queue.request)
+        self._session.jobs.run_in_thread(lambda project: due(project, name), self.queue.request)
 
     def again(self, clips: Sequence[Clip]) -> None:
         takes = [replace(clip, state=State.NEW) for clip in clips if clip.kind == Kind.MOTION]

@@ -1,6 +1,6 @@
 """How actors are found."""
 
-from PySide6.QtCore import QSettings, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QFormLayout, QWidget
 
 from app.controllers.detection import ActorDetection
@@ -10,11 +10,9 @@ from app.widgets.basic import PathField, combo, having
 
 
 class ActorOptionsDialog(QDialog):
-    def __init__(
-        self, parent: QWidget, session: Session, detection: ActorDetection, settings: QSettings
-    ) -> None:
+    def __init__(self, parent: QWidget, session: Session, detection: ActorDetection) -> None:
         super().__init__(parent)
-        self._session, self._detection, self._settings = session, detection, settings
+        self._session, self._detection = session, detection
         self.setWindowTitle("Finding actors")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setMinimumWidth(480)
@@ -32,7 +30,7 @@ class ActorOptionsDialog(QDialog):
         )
         self.weights = PathField(guarded=False)
         self.weights.setPlaceholderText("Download from Hugging Face on first use")
-        self.weights.setText(str(session.weights_folder or ""))
+        self.weights.setText(str(session.preferences.weights_folder or ""))
         buttons = QDialogButtonBox(
             QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel
         )
@@ -52,6 +50,5 @@ class ActorOptionsDialog(QDialog):
         self._detection.options = ActorOptions(
             self.preset.currentData(), self.source.currentData(), self.group.isChecked()
         )
-        self._session.weights_folder = self.weights.path
-        self._settings.setValue("weights", str(self.weights.path or ""))
+        self._session.preferences.weights_folder = self.weights.path
         self.accept()

@@ -46,7 +46,7 @@ class AgreementDialog(QDialog):
 
     def _refresh(self) -> None:
         first, second = (box.currentText() for box in self.authors)
-        self._session.run_in_thread(
+        self._session.jobs.run_in_thread(
             lambda project: (
                 compare(project, first, second),
                 {c.id: c.key for c in project.clips()},

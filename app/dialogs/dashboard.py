@@ -28,7 +28,7 @@ class DashboardDialog(QDialog):
         self._refresh()
 
     def _refresh(self) -> None:
-        self._session.run_in_thread(dashboard, self._show, owner=self)
+        self._session.jobs.run_in_thread(dashboard, self._show, owner=self)
 
     def _show(self, figures: Dashboard) -> None:
         total = sum(figures.clips.values())

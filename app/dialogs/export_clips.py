@@ -6,7 +6,7 @@ from functools import partial
 from itertools import count
 from pathlib import Path
 
-from PySide6.QtCore import QSettings, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QCheckBox,
     QDialog,
@@ -16,7 +16,6 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from app.jobs.job import Step
 from app.jobs.motion_tasks import export_moments
 from app.state.session import Session
 from app.widgets.basic import PathField, combo, having
@@ -28,13 +27,11 @@ _Button = QDialogButtonBox.StandardButton
 
 
 class ExportClipsDialog(QDialog):
-    def __init__(
-        self, parent: QWidget, session: Session, settings: QSettings, moments: Sequence[Moment]
-    ) -> None:
+    def __init__(self, parent: QWidget, session: Session, moments: Sequence[Moment]) -> None:
         from locate_core.motion.export import EXPORT_FORMATS  # a slow import
 
         super().__init__(parent)
-        self._session, self._settings, self._moments = session, settings, moments
+        self._session, self._moments, settings = session, moments, session.preferences
         self.setWindowTitle(f"Export {counted(len(moments), 'moment')}")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setMinimumWidth(440)
@@ -70,8 +67,8 @@ class ExportClipsDialog(QDialog):
         session, folder, suffix = self._session, self.folder.path, self.format.currentData()
         if not folder:
             return
-        self._settings.setValue("moment_format", suffix)
-        self._settings.setValue("moment_folder", str(folder))
+        session.preferences.setValue("moment_format", suffix)
+        session.preferences.setValue("moment_folder", str(folder))
         changes = self.fps.value() or None, self.mirror.isChecked(), self.in_place.isChecked()
         cuts, taken = [], set[Path]()
         for moment in self._moments:
@@ -90,5 +87,5 @@ class ExportClipsDialog(QDialog):
             for fault in faults[:1]:
                 session.failed.emit(fault)
 
-        session.run_in_process(Step("Exporting"), partial(export_moments, cuts), done)
+        session.jobs.run_in_process("Exporting", partial(export_moments, cuts), done)
         self.accept()

@@ -30,10 +30,11 @@ def question(parent: QWidget | None, text: str, answer: str) -> QMessageBox:
     return box
 
 
-def confirm(parent: QWidget, text: str, answer: str, then: Callable[[], object]) -> None:
+def confirm(parent: QWidget, text: str, answer: str, then: Callable[[], object]) -> QMessageBox:
     box = question(parent, text, answer)
     box.accepted.connect(then)
     box.open()
+    return box
 
 
 def _box(parent: QWidget | None, kind: QMessageBox.Icon, title: str, text: str) -> QMessageBox:

@@ -9,7 +9,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QSpinBox, QWidget
 
 from app.jobs import video_tasks as tasks
-from app.jobs.job import Step
+from app.jobs.runner import close_runners
 from app.panels.labels.classes import ask_class
 from app.state.session import Session
 from app.widgets.basic import button, column, combo, fill_table, having, row, table, text_label
@@ -51,7 +51,7 @@ class NamingDialog(QDialog):
         column(
             self, top, middle, row(self.hint, self.agree, self.name), margin=10
         ).setStretchFactor(middle, 1)
-        self.finished.connect(self.grid.shut_down)
+        self.finished.connect(lambda: close_runners(self))
         self._show_group()
 
     def _find(self, *, suggesting: bool) -> None:
@@ -62,16 +62,23 @@ class NamingDialog(QDialog):
                 raise InputError("There is nothing to name yet. Open some videos and press Propose")
             saved = session.models.actor_run("scene-head" if scenes else "actor-head")
             task = (
-                partial(tasks.suggest, found, saved and Run(saved).weights, session.weights_folder)
+                partial(
+                    tasks.suggest,
+                    found,
+                    saved and Run(saved).weights,
+                    session.preferences.weights_folder,
+                )
                 if suggesting
-                else partial(tasks.group, found, self.count.value(), session.weights_folder)
+                else partial(
+                    tasks.group, found, self.count.value(), session.preferences.weights_folder
+                )
             )
             self.hint.setText("Looking at the actions…")
-            session.run_in_process(
-                Step("Looking at the actions"), task, partial(self._grouped, found), self
+            session.jobs.run_in_process(
+                "Looking at the actions", task, partial(self._grouped, found), self
             )
 
-        session.run_in_thread(partial(subjects, scenes=scenes), start, self)
+        session.jobs.run_in_thread(partial(subjects, scenes=scenes), start, self)
 
     def _grouped(self, found: list[Subject], groups: list[tuple[str, list[int]]]) -> None:
         self.groups = [(name, [found[index] for index in members]) for name, members in groups]

@@ -1,72 +1,59 @@
-"""Reading the clip that is wanted now, and the one that will be wanted next."""
+"""Reading the clip that is wanted now, and prefetching the one that will be wanted next."""
 
 from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
-from app.jobs.background import Background
 from app.jobs.takes import Loaded, load
-from locate_core.errors import InputError
+from app.jobs.threads import ThreadRunner
 from locate_core.motion.library import Kind
 from locate_core.motion.scan import stamp
 from locate_core.project.records import Clip
 from locate_core.video import first_picture
 
 
-class Loading(QObject):
+class ClipLoader(QObject):
     loaded = Signal(object)  # Loaded
-    first_picture = Signal(object)  # a video's first picture, before its index is ready
+    first_picture = Signal(object)  # of a video, before its frames are indexed
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self.thread_now, self._thread_next = Background(self), Background(self)
-        self._wanted: dict[Background, Clip | None] = {}
-        self._ready: tuple[Clip, Loaded] | None = None
+        self.current = ThreadRunner(self)  # its jobs are discarded when another clip opens
+        self._ahead = ThreadRunner(self)
+        self._prefetching: Clip | None = None
+        self._prefetched: tuple[Clip, Loaded] | None = None
 
     def open(self, clip: Clip | None) -> None:
         """The latest request wins."""
-        self._want(self.thread_now, clip)
+        self.current.discard()
         if not clip:
             return
-        if self.is_ready(clip):
-            assert self._ready
-            loaded, self._ready = self._ready[1], None
+        if self._prefetched and self.is_prefetched(clip):
+            loaded, self._prefetched = self._prefetched[1], None
             self.loaded.emit(loaded)
             return
         if clip.kind == Kind.VIDEO:
-            self.thread_now.run(
-                lambda: first_picture(clip.path), self.first_picture.emit, lambda _: None
-            )
-        self._start(self.thread_now, clip, self.loaded.emit)
+            self.current.run(partial(first_picture, clip.path), self.first_picture.emit)
+        _load_on(self.current, clip, self.loaded.emit)
 
-    def prepare(self, clip: Clip) -> None:
-        wanted = self._wanted.get(self._thread_next)
-        if not self.is_ready(clip) and not (
-            wanted and wanted.id == clip.id and self._thread_next.busy
-        ):
-            self._want(self._thread_next, clip)
-            self._start(
-                self._thread_next, clip, lambda loaded: setattr(self, "_ready", (clip, loaded))
-            )
+    def prefetch(self, clip: Clip) -> None:
+        under_way = self._ahead.busy and self._prefetching and self._prefetching.id == clip.id
+        if not under_way and not self.is_prefetched(clip):
+            self._ahead.discard()
+            self._prefetching = clip
+            _load_on(self._ahead, clip, partial(self._keep, clip))
 
-    def is_ready(self, clip: Clip) -> bool:
-        if not self._ready or self._ready[0].path != clip.path:
+    def is_prefetched(self, clip: Clip) -> bool:
+        if not self._prefetched or self._prefetched[0].path != clip.path:
             return False
-        scan = self._ready[1][0]
+        scan = self._prefetched[1][0]
         return not scan.error and scan.stamp == stamp(clip.path, clip.options, scan.rig)
 
-    def close(self) -> None:
-        self._wanted.clear()
-        for thread in (self.thread_now, self._thread_next):
-            thread.close()
+    def _keep(self, clip: Clip, loaded: Loaded) -> None:
+        self._prefetched = (clip, loaded)
 
-    def _want(self, thread: Background, clip: Clip | None) -> None:
-        thread.forget()
-        self._wanted[thread] = clip
 
-    def _start(self, thread: Background, clip: Clip, done: Callable[[Loaded], object]) -> None:
-        def still_wanted(_share: float) -> None:
-            if self._wanted.get(thread) is not clip:
-                raise InputError("no longer wanted")
-
-        thread.run(lambda: load(clip, still_wanted), done, lambda _: None)
+def _load_on(runner: ThreadRunner, clip: Clip, done: Callable[[Loaded], object]) -> None:
+    check = runner.stop_check()
+    runner.run(lambda: load(clip, lambda _share: check()), done)

@@ -7,7 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from app.jobs.job import Step
+from app.jobs.runner import JobStatus
 from app.jobs.worker import Send
 from locate_core.errors import InputError
 from locate_core.locate.card import identity
@@ -33,7 +33,7 @@ def export_moments(
 
     faults = []
     for count, (clip, options, path) in enumerate(cuts):
-        send(Step(f"Exporting {count + 1} of {len(cuts)}", count / len(cuts) or None))
+        send(JobStatus(f"Exporting {count + 1} of {len(cuts)}", count / len(cuts) or None))
         try:
             export_take(clip.path, path, options, clip.options)
         except InputError as error:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
-from app.jobs.job import Step
+from app.jobs.runner import JobStatus
 from app.jobs.worker import Send
 from locate_core.achpl.config import XCLIP, Source
 from locate_core.achpl.weights import Weights
@@ -71,7 +71,7 @@ def find_actors(
                     for s in batch
                 }
             )
-            send(Step(title, batch[-1].frame / video.frames))
+            send(JobStatus(title, batch[-1].frame / video.frames))
     return scan, [*run.tubes().values()][:_MOST_TUBES]
 
 
@@ -85,7 +85,7 @@ def follow(
         frames = min(track.next_manual(frame), video.frames) - frame
         for batch in _timely(retrack(video, track, frame, proposed)):
             send(dict(batch))
-            send(Step("Tracking", (batch[-1][0] - frame) / frames))
+            send(JobStatus("Tracking", (batch[-1][0] - frame) / frames))
 
 
 def draw_overlay(
@@ -105,7 +105,7 @@ def draw_overlay(
             tracks,
             scene,
             colours,
-            lambda share: send(Step("Drawing the video", share)),
+            lambda share: send(JobStatus("Drawing the video", share)),
         )
 
 
@@ -149,7 +149,7 @@ def _features(found: Sequence[Subject], folder: Path | None, send: Send) -> Floa
         found,
         XCLIP,
         partial(_describer, folder, send),
-        lambda share: send(Step("Looking at the actions", share)),
+        lambda share: send(JobStatus("Looking at the actions", share)),
     )
 
 
@@ -181,7 +181,7 @@ def _kept(name: str, key: object, load: Callable[[], _Item]) -> _Item:
 
 
 def _weights(folder: Path | None, send: Send) -> Weights:
-    return Weights(folder, lambda name, share: send(Step(f"Downloading {name}", share)))
+    return Weights(folder, lambda name, share: send(JobStatus(f"Downloading {name}", share)))
 
 
 def _timely(items: Iterable[_Item]) -> Iterator[list[_Item]]:

@@ -13,16 +13,16 @@ from typing import Any, TypeAlias, TypeVar
 from locate_core.errors import InputError
 
 _Result = TypeVar("_Result")
-Send: TypeAlias = Callable[[Any], object]  # passes news of a task to the window while it runs
+Send: TypeAlias = Callable[[Any], object]  # passes a message to the window while the task runs
 Task: TypeAlias = Callable[[Send], _Result]  # must pickle: a `partial` of a module's function
 
 
 class WorkerDiedError(InputError):
-    pass
+    """The process died, or its task raised something that no input explains."""
 
 
 class Worker:
-    """It lives on between tasks, so whatever they cache stays loaded."""
+    """The process lives on between tasks, so the models that they cache stay loaded."""
 
     def __init__(self) -> None:
         context = multiprocessing.get_context("spawn")
@@ -35,19 +35,19 @@ class Worker:
     def alive(self) -> bool:
         return self._process.is_alive()
 
-    def call(self, task: Task[_Result], heard: Send) -> _Result:
-        """Waits for the answer, so call it on a thread."""
+    def call(self, task: Task[_Result], on_message: Send) -> _Result:
+        """Run a task and return its result. This blocks, so call it on a thread."""
         try:
             self._pipe.send(task)
-            while (reply := self._pipe.recv())[0] == "news":
-                heard(reply[1])
+            while (reply := self._pipe.recv())[0] == "message":
+                on_message(reply[1])
         except (EOFError, OSError) as error:
             raise WorkerDiedError("the model's process stopped unexpectedly") from error
         if reply[0] == "error":
             raise reply[1]
         return reply[1]
 
-    def stop(self) -> None:
+    def kill(self) -> None:
         self._process.kill()
 
 
@@ -59,7 +59,7 @@ def _serve(pipe: Connection) -> None:
         while True:
             task = pipe.recv()
             try:
-                pipe.send(("result", task(lambda news: pipe.send(("news", news)))))
+                pipe.send(("result", task(lambda message: pipe.send(("message", message)))))
             except InputError as error:
                 pipe.send(("error", error))
             except Exception as error:

@@ -13,8 +13,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from app.jobs.chores import ThreadJob
-from app.jobs.job import Job
+from app.jobs.runner import Runner
 from app.state.session import Session
 from app.widgets.basic import having, text_label, tooltip
 from app.widgets.theme import icon
@@ -25,7 +24,7 @@ _NOTICE_MS = 10_000
 class JobProgress(QWidget):
     """Shows a job while it runs, with a button that stops it."""
 
-    def __init__(self, job: Job | ThreadJob, stop: Callable[[], object]) -> None:
+    def __init__(self, job: Runner, stop: Callable[[], object] | None = None) -> None:
         super().__init__()
         self._job = job
         self.title, self.bar = text_label(style="hint", wrap=False), QProgressBar(textVisible=False)
@@ -33,7 +32,7 @@ class JobProgress(QWidget):
         self.stop = having(
             QToolButton(), icon=icon("close"), toolTip="Stop", focusPolicy=Qt.FocusPolicy.NoFocus
         )
-        self.stop.clicked.connect(lambda: stop())
+        self.stop.clicked.connect(lambda: (stop or job.stop)())
         layout = QHBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         for widget in (self.title, self.bar, self.stop):
@@ -42,27 +41,27 @@ class JobProgress(QWidget):
         job.progressed.connect(self.refresh)
 
     def refresh(self) -> None:
-        step = self._job.step
-        self.setVisible(step is not None)
-        if step:
-            self.title.setText(step.title)
-            self.bar.setMaximum(0 if step.share is None else 1000)
-            self.bar.setValue(round(1000 * (step.share or 0)))
+        status = self._job.status
+        self.setVisible(status is not None)
+        if status:
+            self.title.setText(status.title)
+            self.bar.setMaximum(0 if status.share is None else 1000)
+            self.bar.setValue(round(1000 * (status.share or 0)))
 
 
 class Status(QStatusBar):
     def __init__(
-        self, session: Session, gauges: list[JobProgress], actions: Mapping[str, QAction]
+        self, session: Session, jobs: list[JobProgress], actions: Mapping[str, QAction]
     ) -> None:
         super().__init__(sizeGripEnabled=False)
-        self._session, self.gauges = session, gauges
+        self._session, self.jobs = session, jobs
         self.training, self.device = (text_label(style="hint", wrap=False) for _ in range(2))
         self.model = having(QToolButton(), focusPolicy=Qt.FocusPolicy.NoFocus)
         self.model.clicked.connect(actions["model"].trigger)
-        for widget in (self.training, *gauges, self.model, self.device):
+        for widget in (self.training, *jobs, self.model, self.device):
             self.addPermanentWidget(widget)
-        for gauge in gauges:
-            gauge.refresh()
+        for job in jobs:
+            job.refresh()
         session.noticed.connect(self.notice)
         session.models.changed.connect(self._show_model)
         self._show_model()
@@ -72,7 +71,6 @@ class Status(QStatusBar):
 
     def _show_model(self) -> None:
         card = self._session.models.card
-        self.model.setText(
-            f"Model: {card.name.replace('&', '&&')}{' (non-commercial)' * card.non_commercial}"
-        )
+        name = f"{card.name} (non-commercial)" if card.non_commercial else card.name
+        self.model.setText(f"Model: {name.replace('&', '&&')}")
         self.model.setToolTip(tooltip("\n".join(card.terms) or "Choose the model"))

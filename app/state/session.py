@@ -1,23 +1,19 @@
 """What the window has open. Panels read it and follow its signals; they never call each other."""
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import partial
 from pathlib import Path
-from typing import Concatenate, ParamSpec, TypeVar
+from typing import Concatenate, ParamSpec
 
-from PySide6.QtCore import QObject, Signal
-from shiboken6 import isValid
+from PySide6.QtCore import QObject, QTimer, Signal
 
-from app.jobs.background import Background
-from app.jobs.chores import Progress, ThreadJob
-from app.jobs.job import Job, Step
-from app.jobs.loading import Loading
+from app.jobs.loading import ClipLoader
+from app.jobs.project_jobs import ProjectJobs
 from app.jobs.takes import Loaded, Take, on_licensed_body
-from app.jobs.worker import Task
 from app.state.actors import Actors
 from app.state.history import History
 from app.state.models import Models
 from app.state.playback import Playback
+from app.state.preferences import Preferences
 from app.state.spans import Spans
 from locate_core.errors import InputError
 from locate_core.labels.clock import Clock
@@ -30,11 +26,10 @@ from locate_core.project.store.edit import Edit
 from locate_core.video import Video
 
 _Arguments = ParamSpec("_Arguments")
-_Result = TypeVar("_Result")
+_WATCH_MS = 1000
 
 
 class Session(QObject):
-    project_changed = Signal()
     library_changed = Signal(object)  # the ids of the clips that changed, or None for all
     clip_changed = Signal()  # `clip`, `media` or `fault`
     body_changed = Signal()
@@ -43,24 +38,29 @@ class Session(QObject):
     failed = Signal(object)  # InputError
     alerted = Signal(object)  # one that must be seen, though it names no file
 
-    def __init__(self, project: Project, parent: QObject) -> None:
+    def __init__(self, project: Project, preferences: Preferences, parent: QObject) -> None:
         super().__init__(parent)
-        self.project = project
+        self.project, self.preferences = project, preferences
+        project.author = preferences.text("author", project.author)
         self.clip: Clip | None = None
         self.media: Take | Video | None = None  # None while the clip loads, or if it cannot
         self.fault: InputError | None = None
-        self.body_folder: Path | None = None
-        self.weights_folder: Path | None = None  # the video networks', in place of Hugging Face
         self.playback, self.spans, self.actors = Playback(self), Spans(self), Actors(self)
-        self.history, self.models, self.loading = History(self), Models(self), Loading(self)
-        self.process_job, self.thread_job = Job(self), ThreadJob(self)
-        self._reader = Background(self)
+        self.history, self.models, self.loader = History(self), Models(self), ClipLoader(self)
+        self.jobs = ProjectJobs(project, self.failed.emit, self.alerted.emit, self)
         self._then: Callable[[], object] | None = None
         self.history.replayed.connect(self._replayed)
         self.history.failed.connect(self.failed)
-        self.loading.loaded.connect(self._loaded)
+        self.loader.loaded.connect(self._loaded)
         self.models.changed.connect(lambda: self.spans.set_threshold(self.models.threshold))
-        self._adopt_project()
+        if error := self.models.adopt(project):
+            QTimer.singleShot(
+                0, self, lambda: self.noticed.emit(f"{error}. Using the default model.")
+            )
+        self._read_clip()
+        watch = QTimer(self, interval=_WATCH_MS)
+        watch.timeout.connect(self._show_outside_changes)
+        watch.start()
 
     @property
     def take(self) -> Take | None:
@@ -69,11 +69,6 @@ class Session(QObject):
     @property
     def video(self) -> Video | None:
         return self.media if isinstance(self.media, Video) else None
-
-    def close(self) -> None:
-        for job in (self.loading, self._reader, self.process_job, self.thread_job):
-            job.close()
-        self.project.close()
 
     def guarded(self, act: Callable[[], object]) -> Callable[[], None]:
         """For a slot: an error that the user should read is shown to them."""
@@ -86,86 +81,13 @@ class Session(QObject):
 
         return run
 
-    def run_in_thread(
-        self,
-        work: Callable[[Project], _Result],
-        done: Callable[[_Result], object],
-        owner: QObject | None = None,
-    ) -> None:
-        """Do slow `work` on a thread, with its own connection. `done` is skipped if `owner` has gone."""
-        opened = self._on_own_connection(lambda project, _: work(project))
-        self._reader.run(
-            partial(opened, iter), partial(self._deliver, done, owner), self.failed.emit
-        )
-
-    def run_with_progress(
-        self,
-        title: str,
-        work: Callable[[Project, Progress], _Result],
-        done: Callable[[_Result], object],
-    ) -> None:
-        """As `run_in_thread`, for work that the user asked for and may want to stop."""
-        self.thread_job.run(
-            title,
-            self._on_own_connection(work),
-            partial(self._deliver, done, None),
-            self.failed.emit,
-        )
-
-    def _on_own_connection(
-        self, work: Callable[[Project, Progress], _Result]
-    ) -> Callable[[Progress], _Result]:
-        path, author = self.project.path, self.project.author
-
-        def opened(progress: Progress) -> _Result:
-            with Project(path) as project:
-                project.author = author
-                return work(project, progress)
-
-        return opened
-
-    def run_in_process(
-        self,
-        step: Step,
-        task: Task[_Result],
-        done: Callable[[_Result], object],
-        owner: QObject | None = None,
-    ) -> None:
-        """Do heavy work in a process. `done` is skipped if `owner` has gone."""
-        if self.process_job.step:
-            self.noticed.emit(f"Wait for this to end, or stop it: {self.process_job.step.title}")
+    def start(self, media: Sequence[Path]) -> None:
+        """Open `media`, or else the clip that was open last."""
+        if media:
+            self.add_paths(media)
         else:
-            self.process_job.run(step, task, partial(self._deliver, done, owner), self.alerted.emit)
-
-    def _deliver(
-        self, done: Callable[[_Result], object], owner: QObject | None, result: _Result
-    ) -> None:
-        if owner is None or isValid(owner):
-            self.guarded(lambda: done(result))()
-
-    def switch_project(self, project: Project) -> None:
-        self._reader.forget()
-        self.process_job.cancel()
-        self.thread_job.forget()
-        self.history.clear()
-        self.remember_clip()
-        self.open_clip(None)
-        self.project.close()
-        project.author, self.project = self.project.author, project
-        self._adopt_project()
-        self.resume()
-
-    def resume(self) -> None:
-        """Carry on where the project was left."""
-        last = self.project.clip(self.project.setting("clip") or 0)
-        self.open_clip(last or next(iter(self.project.clips()), None))
-
-    def _adopt_project(self) -> None:
-        if error := self.models.adopt(self.project):
-            self.run_in_thread(lambda _: f"{error}. Using the default model.", self.noticed.emit)
-        self._read_clip()
-        self.project_changed.emit()
-        self.library_changed.emit(None)
+            last = self.project.clip(self.project.setting("clip") or 0)
+            self.open_clip(last or next(iter(self.project.clips()), None))
 
     def add_paths(self, paths: Sequence[Path], then: Callable[[], object] | None = None) -> None:
         def added(ids: list[int]) -> None:
@@ -174,7 +96,7 @@ class Session(QObject):
             self.open_clip(self.project.clip(ids[0]), then)
             self.library_changed.emit(None)
 
-        self.run_in_thread(
+        self.jobs.run_in_thread(
             lambda project: clip_edits.add(project, find_takes(paths, videos=True)), added
         )
 
@@ -184,7 +106,7 @@ class Session(QObject):
         self.clip_changed.emit()
         if not clip:
             self.playback.set_playing(False)
-        self.loading.open(clip)
+        self.loader.open(clip)
 
     def reveal(self, clip_id: int, then: Callable[[], object]) -> None:
         """Open the clip, unless it is open already, and `then` act on it."""
@@ -205,7 +127,7 @@ class Session(QObject):
             )
             return next(known, 0) or clip_edits.add(project, [TakeFile(key, path)])[0]
 
-        self.run_in_thread(
+        self.jobs.run_in_thread(
             find, lambda found: self.reveal(found, lambda: self.playback.play_loop(span_s))
         )
 
@@ -221,7 +143,7 @@ class Session(QObject):
             then()
 
     def set_body_folder(self, folder: Path | None) -> None:
-        self.body_folder = folder
+        self.preferences.body_folder = folder
         if self.take:
             self.open_clip(self.clip)
 
@@ -232,9 +154,9 @@ class Session(QObject):
             self.media = take
             self.body_changed.emit()
 
-        take, folder = self.take, self.body_folder
+        take, folder = self.take, self.preferences.body_folder
         if take and folder and take.motion.smpl:
-            self.loading.thread_now.run(
+            self.loader.current.run(
                 lambda: on_licensed_body(take, folder),
                 loaded,
                 lambda error: self.noticed.emit(f"Showing the built-in body. {error}"),
@@ -245,7 +167,7 @@ class Session(QObject):
         self.refresh(scans)
 
     def remember_clip(self) -> None:
-        """For `resume`. It is not done on opening a clip, where it would wait for other readers."""
+        """For `start`. It is not done on opening a clip, where it would wait for other readers."""
         try:
             if self.clip and self.clip.id != self.project.setting("clip"):
                 self.project.set_setting("clip", self.clip.id)
@@ -319,6 +241,15 @@ class Session(QObject):
         elif ids is None or not self.clip:
             self._read_clip()
         self.library_changed.emit(ids)
+
+    def _show_outside_changes(self) -> None:
+        """Another window or a command may have written to the project."""
+        try:
+            if self.project.changed_elsewhere():
+                self.models.follow()
+                self.refresh()
+        except InputError as error:
+            self.noticed.emit(str(error))
 
     def _read_clip(self) -> None:
         clip_id = self.clip.id if self.clip and self.media else None

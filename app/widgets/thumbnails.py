@@ -8,7 +8,7 @@ from PySide6.QtCore import QAbstractListModel, QEvent, QRect, QSize, Qt, QTimer
 from PySide6.QtGui import QColor, QIcon, QImage, QPainter, QResizeEvent
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
-from app.jobs.background import Background
+from app.jobs.threads import ThreadRunner
 from app.panels.library.model import Index
 from app.panels.video.frames import as_image
 from app.widgets.theme import ACCENT, DEEP, MUTED, TEXT
@@ -58,7 +58,7 @@ class Thumbnails(QListView):
         self.setItemDelegate(_Painter(self))
         self.images: dict[tuple[Hashable, bool], list[QImage]] = {}
         self._asked: set[tuple[Hashable, bool]] = set()
-        self._stills, self._films = Background(self), Background(self)
+        self._stills, self._films = ThreadRunner(self), ThreadRunner(self)
         self._hovered, self._tick = -1, 0
         self._timer = QTimer(self, interval=round(1000 * FRAME_S))
         self._timer.timeout.connect(self._advance)
@@ -69,12 +69,8 @@ class Thumbnails(QListView):
     def tiles(self) -> Sequence[Tile]:
         return self._tiles.tiles
 
-    def shut_down(self) -> None:
-        for thread in (self._stills, self._films):
-            thread.close()
-
     def set_tiles(self, tiles: Sequence[Tile]) -> None:
-        self._stills.forget()
+        self._stills.discard()
         self._asked.clear()
         self._hover(-1)
         self._tiles.beginResetModel()
@@ -101,7 +97,6 @@ class Thumbnails(QListView):
             thread.run(
                 lambda: list(map(as_image, tile.pictures(moving))),
                 partial(self._keep, key),
-                lambda _: None,
             )
         return self.images.get(key)
 
@@ -113,7 +108,7 @@ class Thumbnails(QListView):
         self.viewport().update()
 
     def _hover(self, row: int) -> None:
-        self._films.forget()
+        self._films.discard()
         self._asked = {key for key in self._asked if not key[1]}
         self._hovered, self._tick = row, 0
         self._timer.start() if row >= 0 else self._timer.stop()

@@ -1,5 +1,7 @@
 """Working the real window with keys and mouse, as a user does."""
 
+from operator import attrgetter
+
 from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
@@ -24,10 +26,14 @@ class Studio:
     def __init__(self, qtbot, home, paths):
         self.qtbot, self.closed = qtbot, False
         self.window = open_window(list(paths), home)
-        self.session, self.playback = self.window.session, self.window.playback
-        self.spans, self.actors = self.session.spans, self.session.actors
         self.window.show()
         self.activate()
+
+    workspace = property(attrgetter("window.workspace"))
+    session = property(attrgetter("workspace.session"))
+    playback = property(attrgetter("session.playback"))
+    spans = property(attrgetter("session.spans"))
+    actors = property(attrgetter("session.actors"))
 
     def activate(self, window=None):
         window = window or self.window
@@ -44,7 +50,7 @@ class Studio:
         self.qtbot.waitUntil(lambda: bool(condition()), timeout=PATIENCE_MS)
 
     def loaded(self):
-        self.wait(lambda: self.session.media and self.window.library.clips.ids)
+        self.wait(lambda: self.session.media and self.workspace.library.clips.ids)
         return self
 
     def settled(self):
@@ -52,7 +58,7 @@ class Studio:
         name = self.session.models.name
         self.loaded().wait(
             lambda: (
-                not self.window.scheduler.queue.remaining
+                not self.workspace.scheduler.queue.remaining
                 and not any(
                     c.needs_proposals(name)
                     for c in self.session.project.clips()
@@ -98,17 +104,17 @@ class Studio:
 
     @property
     def lanes(self):
-        return self.window.timeline.view.viewport()
+        return self.workspace.timeline.view.viewport()
 
     def on_span(self, item, time_s):
-        layout = self.window.timeline.view.lanes.layout
+        layout = self.workspace.timeline.view.lanes.layout
         return self.at(time_s, layout.tops[layout.items.index(item)] + layout.row_height / 2)
 
     def in_lane(self, number, time_s):
-        return self.at(time_s, self.window.timeline.view.lanes.layout.lanes[number].bottom - 3)
+        return self.at(time_s, self.workspace.timeline.view.lanes.layout.lanes[number].bottom - 3)
 
     def at(self, time_s, y) -> QPoint:
-        return self.window.timeline.view.position_of(time_s, y)
+        return self.workspace.timeline.view.position_of(time_s, y)
 
     def choose_file(self, path, kind=None):
         """Answer the file dialog that is about to open."""
@@ -142,7 +148,7 @@ class Studio:
 
     @property
     def notice(self):
-        return self.window.status.currentMessage()
+        return self.workspace.status.currentMessage()
 
     def on_disk(self, key=None):
         """A clip's labels, read through a connection of their own."""

@@ -136,7 +136,7 @@ def test_playing_keeps_to_the_clock_at_any_speed(ready, monkeypatch):
 
 
 def test_the_viewer_draws_the_body_and_answers_to_its_keys_and_mouse(ready):
-    view = ready.window.viewer.picture
+    view = ready.workspace.viewer.picture
 
     def picture():
         QApplication.processEvents()
@@ -157,9 +157,9 @@ def test_the_viewer_draws_the_body_and_answers_to_its_keys_and_mouse(ready):
 def test_with_no_opengl_it_says_why_and_labelling_works(studio, sample, monkeypatch):
     monkeypatch.setattr(opengl, "prepare", lambda: "the driver is absent")
     user = studio(sample).loaded()
-    assert isinstance(user.window.viewer.picture, SketchView)
-    assert "the driver is absent" in user.window.viewer.warning.text()
-    image = user.window.viewer.picture.grab().toImage()
+    assert isinstance(user.workspace.viewer.picture, SketchView)
+    assert "the driver is absent" in user.workspace.viewer.warning.text()
+    image = user.workspace.viewer.picture.grab().toImage()
     assert (np.array(image.constBits()).reshape(-1, 4)[:, :3].max(1) > 200).sum() > 300
     user.press("I", "Right", "O", "1")
     assert user.on_disk() == [("walk", 0, 0.0333)]
@@ -181,17 +181,17 @@ def test_a_dropped_folder_opens_and_each_bad_file_marks_its_own_row(studio, samp
             Qt.KeyboardModifier.NoModifier,
         )
     )
-    clips = user.settled().window.library.clips
+    clips = user.settled().workspace.library.clips
     assert [bool(clips.clip(row).model) for row in range(3)] == [True, False, True]
     assert "cut short" in clips.summary(clips.clip(1))
     user.press("PgDown")
-    user.wait(lambda: "cut short" in user.window.viewer.message.text())
-    user.click_row(user.window.library.list, 2)
+    user.wait(lambda: "cut short" in user.workspace.viewer.message.text())
+    user.click_row(user.workspace.library.list, 2)
     assert user.loaded().spans.proposals
 
 
 def test_the_model_dialog_shows_the_terms(ready):
-    ready.click(ready.window.status.model)
+    ready.click(ready.workspace.status.model)
     assert "non-commercial" in ready.dialog(ModelDialog).terms.text()
 
 
@@ -199,11 +199,11 @@ def test_users_text_is_never_markup(ready):
     ready.press("I", "O")
     ready.type("<b>x</b> & '; --")
     assert ready.on_disk()[0][0] == "<b>x</b> & '; --"
-    assert ready.window.inspector.action.text() == "<b>x</b> && '; --"
+    assert ready.workspace.inspector.action.text() == "<b>x</b> && '; --"
     ready.spans.select([])
-    ready.window.search.searcher.ask("<b>x</b>")
-    ready.window.training.monitor.fault.setText("<b>x</b>")
-    ready.wait(lambda: "Try" not in ready.window.search.reading.text())
+    ready.workspace.search.searcher.ask("<b>x</b>")
+    ready.workspace.training.monitor.fault.setText("<b>x</b>")
+    ready.wait(lambda: "Try" not in ready.workspace.search.reading.text())
     showing = [label for label in ready.window.findChildren(QLabel) if "<b>" in label.text()]
     assert {label.textFormat() for label in showing} == {Qt.TextFormat.PlainText}
 
@@ -212,7 +212,7 @@ def test_keys_can_be_changed_and_stay_changed(ready, studio, tmp_path):
     ready.run("change the keys")
     dialog = ready.dialog(KeysDialog)
     ready.activate(dialog)
-    ready.click_row(dialog.list, list(ready.window.commands).index("end"))
+    ready.click_row(dialog.list, list(ready.workspace.commands).index("end"))
     ready.press("Home")
     ready.wait(lambda: "lost them" in dialog.hint.text())
     QDialog.accept(dialog)
@@ -256,6 +256,6 @@ def test_a_users_own_smpl_body_takes_the_mannequins_place(studio, sample, tmp_pa
     ready.wait(
         lambda: ready.session.take and ready.session.take.figure.body.correctives is not None
     )
-    ready.window.viewer.picture.grabFramebuffer()
-    assert ready.window.stage.take is ready.session.take
-    assert not ready.window.viewer.warning.text()
+    ready.workspace.viewer.picture.grabFramebuffer()
+    assert ready.workspace.stage.take is ready.session.take
+    assert not ready.workspace.viewer.warning.text()

@@ -65,32 +65,32 @@ def test_moved_files_are_found_again_and_changed_ones_flagged(studio, path, tmp_
     user.press("F5")
     user.wait(lambda: user.session.fault)
     user.choose_file(tmp_path / "elsewhere")
-    user.click(user.window.viewer.remedy)
+    user.click(user.workspace.viewer.remedy)
     user.activate()
     assert len(user.loaded().spans.labels) == 1
     assert "Found 2 of 2" in user.notice
 
     save_take(moved, acted(5)[0])
     user.press("F5")
-    user.wait(lambda: "changed since" in user.window.viewer.warning.text())
-    user.click(user.window.viewer.answer)
+    user.wait(lambda: "changed since" in user.workspace.viewer.warning.text())
+    user.click(user.workspace.viewer.answer)
     assert not user.session.clip.changed
 
 
 def test_a_worker_that_crashes_is_replaced(studio, sample):
     user = studio(sample).loaded()
-    job = user.window.scheduler.queue.job
-    user.wait(lambda: job.step)
-    job._worker.stop()
+    job = user.workspace.scheduler.queue.job
+    user.wait(lambda: job.status)
+    job._worker.kill()
     assert user.settled().spans.proposals
 
 
 def test_proposing_can_be_stopped_and_started_again(studio, sample):
     user = studio(sample).loaded()
-    gauge = user.window.status.gauges[0]
-    user.wait(gauge.isVisible)
-    user.click(gauge.stop)
-    assert not gauge.isVisible() and not user.spans.proposals
+    progress = user.workspace.status.jobs[0]
+    user.wait(progress.isVisible)
+    user.click(progress.stop)
+    assert not progress.isVisible() and not user.spans.proposals
     user.press("Ctrl+R")
     assert user.settled().spans.proposals
 
@@ -100,7 +100,7 @@ def test_an_unexpected_exception_shows_and_is_logged(studio, path, tmp_path, mon
     user = studio(path).loaded()
     monkeypatch.setattr(sys, "excepthook", sys.excepthook)
     report_crashes(user.window, tmp_path)
-    monkeypatch.setattr(user.window.review, "mark_start", lambda: 1 / 0)
+    monkeypatch.setattr(user.workspace.review, "mark_start", lambda: 1 / 0)
     user.press("I")
     assert "ZeroDivisionError" in user.message()
     assert "Traceback" in (tmp_path / LOG_NAME).read_text()
@@ -175,5 +175,5 @@ def test_a_file_with_no_rate_asks_for_one(studio, tmp_path):
         dialog.accept()
 
     when_modal(answer)
-    user.click(user.window.viewer.remedy)
+    user.click(user.workspace.viewer.remedy)
     assert user.loaded().playback.duration_s == 6

@@ -18,10 +18,10 @@ def user(studio, cli, sample, tmp_path):
 
 
 def search(user, words):
-    with user.qtbot.waitSignal(user.window.search.searcher.answered, timeout=60_000):
+    with user.qtbot.waitSignal(user.workspace.search.searcher.answered, timeout=60_000):
         user.press("Ctrl+F", "Ctrl+A")
         user.type(words)
-    return user.window.search
+    return user.workspace.search
 
 
 def test_find_trim_collect_and_export(user, tmp_path):
@@ -68,7 +68,7 @@ def test_thumbnails_play_under_the_mouse(user):
 
 
 def test_more_like_a_span_then_refine_then_label_them_all(user):
-    panel = user.window.search
+    panel = user.workspace.search
     user.press("PgDown")
     user.loaded().press(*["Shift+Right"] * 2, "I", *["Shift+Right"] * 3, "Ctrl+L")
     user.wait(lambda: panel.moments)
@@ -93,6 +93,6 @@ def test_nothing_fits_and_filters_and_duplicates(user):
     panel.filtering.trigger()
     panel.form.name.setText("no such take")
     user.wait(lambda: "within these filters" in panel.reading.text())
-    clips = user.window.library.clips
+    clips = user.workspace.library.clips
     user.wait(lambda: clips.copies)
     assert "same as take_0999" in clips.summary(clips.clip(1))

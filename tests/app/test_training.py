@@ -28,7 +28,7 @@ def path(cli, tmp_path):
 
 
 def start_training(user, settings=""):
-    panel = user.window.training
+    panel = user.workspace.training
     user.press("Ctrl+T")
     panel.setup.form.settings.setText(settings)
     user.wait(lambda: "to train on" in panel.setup.about.text())
@@ -41,14 +41,14 @@ def test_label_train_stop_early_adopt_and_see_new_proposals(studio, path):
     user.press("Shift+Right", "I", "Shift+Right", "O")
     user.type("wave")
     corrections = user.session.project.label_set()
-    user.window.training.setup.form.minutes.setValue(0.7)
+    user.workspace.training.setup.form.minutes.setValue(0.7)
     panel = start_training(user, "schedule.rows=2")
     assert "8 takes to train on, 2 to score on" in panel.setup.about.text()
     assert "labelled only in part" in panel.setup.problems.text()
     assert "locate-studio train --project" in panel.monitor.log.toPlainText()
 
     user.wait(lambda: any((point.map or 0) > 50 for point in panel.monitor.points))
-    assert "left" in user.window.status.training.text()
+    assert "left" in user.workspace.status.training.text()
     user.press("PgDown")
     user.wait(lambda: user.session.take and user.session.clip.key == "take01")
     user.click(panel.monitor.stop)
@@ -85,7 +85,7 @@ def test_label_train_stop_early_adopt_and_see_new_proposals(studio, path):
 
 def test_a_cancelled_run_leaves_no_process_and_resumes(studio, path):
     user = studio(path).loaded()
-    form = user.window.training.setup.form
+    form = user.workspace.training.setup.form
     form.choose_start("")
     form.minutes.setValue(0.1)
     panel = start_training(user, " ".join(TINY))
@@ -118,18 +118,18 @@ def test_a_worse_model_is_never_adopted_silently(studio, path, cli):
     run.report_file.write_text(json.dumps(report))
     user = studio(path).loaded()
     user.press("Ctrl+T")
-    user.window.training.setCurrentIndex(1)
-    user.click(user.window.training.history.use)
+    user.workspace.training.setCurrentIndex(1)
+    user.click(user.workspace.training.history.use)
     assert "worse than the model in use" in user.message()
     assert user.session.models.choice == "default"
-    user.click(user.window.training.history.use)
+    user.click(user.workspace.training.history.use)
     user.message("Use it")
     assert user.session.models.choice == str(run.folder)
 
 
 def test_a_trainer_that_fails_shows_why_and_the_next_starts_normally(studio, path, monkeypatch):
     user, program = studio(path).loaded(), command.PROGRAM
-    panel = user.window.training
+    panel = user.workspace.training
     user.press("Ctrl+T")
     user.wait(lambda: "to train on" in panel.setup.about.text())
     failures = {
@@ -165,8 +165,8 @@ def test_a_trainer_does_not_outlive_a_window_that_was_killed(themed, qtbot, path
 
 def test_the_queue_opens_the_next_clip_already_loaded(studio, path):
     user = studio(path).loaded()
-    library = user.window.library
-    user.wait(lambda: library._following and user.session.loading.is_ready(library._following))
+    library = user.workspace.library
+    user.wait(lambda: library._following and user.session.loader.is_prefetched(library._following))
     waiting = [clip for clip in library.clips.clips.values() if clip.key in ("take01", "take02")]
     best = max(waiting, key=lambda clip: library.clips.worth.get(clip.id, 0))
     user.press(*";;;;", "Shift+Return", "Ctrl+Return")

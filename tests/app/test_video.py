@@ -14,19 +14,19 @@ SHIFT = Qt.KeyboardModifier.ShiftModifier
 
 
 def shown_frame(user):
-    frames = user.window.video_view.frames
+    frames = user.workspace.video_view.frames
     user.wait(lambda: frames.frame == user.playback.frame)
     pixels = np.array(frames.image.constBits()).reshape(frames.image.height(), -1, 4)
     return read_index(pixels[..., 2::-1])
 
 
 def at(user, x, y):
-    return user.window.video_view.to_widget.map(QPointF(x, y)).toPoint()
+    return user.workspace.video_view.to_widget.map(QPointF(x, y)).toPoint()
 
 
 def drag(user, start, end):
-    user.wait(lambda: user.window.video_view.frames.frame == user.playback.frame)
-    user.drag(user.window.video_view, at(user, *start), at(user, *end))
+    user.wait(lambda: user.workspace.video_view.frames.frame == user.playback.frame)
+    user.drag(user.workspace.video_view, at(user, *start), at(user, *end))
 
 
 def boxes_at(user, frame):
@@ -71,7 +71,7 @@ def test_draw_keyframe_label_and_export(user, tmp_path):
     user.press("Shift+Right", "A", "6")
     assert boxes_at(user, 75) == [None]
     assert user.on_disk() == [("jump", 0, 3)]
-    lane = user.window.timeline.view.lanes.layout.lanes[0]
+    lane = user.workspace.timeline.view.lanes.layout.lanes[0]
     assert (lane.title, lane.items) == ("Actor 1", user.spans.labels)
     user.drag(user.lanes, user.in_lane(0, 1), user.in_lane(0, 2))
     user.press("9")
@@ -93,11 +93,11 @@ def test_split_swap_merge_and_undo(user):
     left, right = boxes_at(user, 0)
     user.press("Shift+Right")
     shown_frame(user)
-    user.click(user.window.video_view, at(user, 15, 20), SHIFT)
+    user.click(user.workspace.video_view, at(user, 15, 20), SHIFT)
     user.press("X")
     assert (boxes_at(user, 24), boxes_at(user, 25)) == ([left, right], [right, left])
     user.press("Ctrl+Z", "Esc")
-    user.click(user.window.video_view, at(user, 15, 20))
+    user.click(user.workspace.video_view, at(user, 15, 20))
     user.press("S")
     assert (boxes_at(user, 24), boxes_at(user, 25)) == ([left, right, None], [None, right, left])
     user.click(user.lanes, user.in_lane(0, 0.5), SHIFT)
@@ -132,7 +132,7 @@ def test_tracking_forward_leaves_a_persons_keyframes_alone(studio, tmp_path):
     user = studio(write_clip(tmp_path / "patch.mp4", 60, draw=moving_patch)).loaded()
     drag(user, (10, 30), (42, 70))
     user.press("Shift+Right", "Shift+Right", "K", "Home", "W")
-    user.wait(lambda: not user.window.detection.job.step)
+    user.wait(lambda: not user.workspace.detection.job.status)
     assert boxes_at(user, 30) == [pytest.approx((40, 30, 72, 70), abs=5)]
     assert boxes_at(user, 50) == [near(10, 30, 42, 70)]
 
@@ -144,7 +144,7 @@ def test_tracking_forward_leaves_a_persons_keyframes_alone(studio, tmp_path):
 
 
 def test_with_no_weights_the_message_says_what_to_do_and_drawing_works(user, tmp_path):
-    user.session.weights_folder = tmp_path
+    user.session.preferences.weights_folder = tmp_path
     user.press("Ctrl+R")
     assert "copy config.json and model.safetensors" in user.message()
     drag(user, (10, 10), (40, 60))
@@ -162,7 +162,7 @@ def test_a_group_is_named_at_once(studio, tmp_path, monkeypatch):
     vectors = np.eye(8)[[0, 0, 0, 1]] + 0.01 * np.random.default_rng(0).random((4, 8))
     monkeypatch.setattr("app.jobs.video_tasks._features", lambda *_: vectors)
     monkeypatch.setattr(
-        user.session, "run_in_process", lambda step, task, done, owner: done(task(None))
+        user.session.jobs, "run_in_process", lambda step, task, done, owner: done(task(None))
     )
     user.run("name actions")
     dialog = user.dialog(NamingDialog)

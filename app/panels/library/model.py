@@ -44,7 +44,6 @@ class ClipList(QAbstractListModel):
         self._text, self._filter, self._order = "", "All", "As added"
         self._changed_meanwhile: set[int] = set()
         session.library_changed.connect(self._refresh)
-        session.project_changed.connect(lambda: self._list([]))
         self._refresh(None)
 
     def arrange(self, text: str, which: str, order: str) -> None:
@@ -66,7 +65,7 @@ class ClipList(QAbstractListModel):
         """Rows stay where they are while one works, even if they would no longer pass the filter."""
         if clip_ids is None:
             self._changed_meanwhile.clear()
-            self._session.run_in_thread(Project.clips, self._list)
+            self._session.jobs.run_in_thread(Project.clips, self._list)
             return
         self._changed_meanwhile |= clip_ids
         self._reread(clip_ids)

@@ -64,7 +64,9 @@ class Library(QWidget):
 
         self._following: Clip | None = None
         self._settle = QTimer(self, singleShot=True, interval=_SETTLE_MS)
-        self._settle.timeout.connect(lambda: session.run_in_thread(review_priorities, self._plan))
+        self._settle.timeout.connect(
+            lambda: session.jobs.run_in_thread(review_priorities, self._plan)
+        )
         session.clip_changed.connect(self._highlight)
         for signal in (session.clip_changed, clips.modelReset, scheduler.indexed):
             signal.connect(lambda: self._settle.isActive() or self._settle.start())
@@ -73,9 +75,6 @@ class Library(QWidget):
         clips.touched.connect(self._show_count)
         clips.touched.connect(self.list.viewport().update)
         self._show_count()
-
-    def shut_down(self) -> None:
-        self._settle.stop()
 
     def arrange(self) -> None:
         self.clips.arrange(self.filter.text(), self.which.currentText(), self.order.currentText())
@@ -155,7 +154,7 @@ class Library(QWidget):
         self.clips.worth = worth
         self._following = self._best_of(self._waiting())
         if self._following:
-            self._session.loading.prepare(self._following)
+            self._session.loader.prefetch(self._following)
 
     def _row(self) -> int | None:
         clip, ids = self._session.clip, self.clips.ids

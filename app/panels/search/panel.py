@@ -65,17 +65,12 @@ class Search(QWidget):
         self.collections.activated.connect(self._show)
         session.spans.trimmed.connect(self._trimmed)
         session.edited.connect(self._edited)
-        session.project_changed.connect(lambda: self.searcher.ask(""))
         scheduler.indexed.connect(self._indexed)
         self._answered(self._answer)
 
     @property
     def collection_id(self) -> int | None:
         return self.collections.currentData()
-
-    def shut_down(self) -> None:
-        self.searcher.close()
-        self.grid.shut_down()
 
     def chosen(self) -> list[Moment]:
         """The selected moments or, if none is, all of them."""

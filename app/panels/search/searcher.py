@@ -3,7 +3,7 @@
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from app.controllers.proposals import ProposalScheduler
-from app.jobs.background import Background
+from app.jobs.threads import ThreadRunner
 from app.state.session import Session
 from locate_core.project.project import Project
 from locate_core.project.records import Moment
@@ -20,7 +20,7 @@ class Searcher(QObject):
 
     def __init__(self, session: Session, scheduler: ProposalScheduler) -> None:
         super().__init__(session)
-        self._session, self._thread = session, Background(self)
+        self._session, self._thread = session, ThreadRunner(self)
         self.query: str | Moment = ""
         self.filters = Filters()
         self.marks: dict[Moment, bool] = {}  # whether each is good
@@ -30,12 +30,7 @@ class Searcher(QObject):
         self._settle.timeout.connect(self._find_copies)
         session.library_changed.connect(self._outdate)
         scheduler.indexed.connect(self._settle.start)
-        session.project_changed.connect(self._settle.start)
         self._settle.start()
-
-    def close(self) -> None:
-        self._settle.stop()
-        self._thread.close()
 
     def ask(self, query: str | Moment) -> None:
         self.query, self.marks = query, {}
@@ -53,7 +48,7 @@ class Searcher(QObject):
         good, bad = (
             [m for m, mark in self.marks.items() if mark == wanted] for wanted in (True, False)
         )
-        self._thread.forget()
+        self._thread.discard()
         if not query:
             self.answered.emit(Answer([], ""))
             return
@@ -74,4 +69,4 @@ class Searcher(QObject):
         return self._library
 
     def _find_copies(self) -> None:
-        self._thread.run(lambda: self._current().copies(), self.copies_found.emit, lambda _: None)
+        self._thread.run(lambda: self._current().copies(), self.copies_found.emit)

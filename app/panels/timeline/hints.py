@@ -1,6 +1,6 @@
 """What an empty lane says to do next."""
 
-from app.jobs.proposing import ProposalQueue
+from app.jobs.proposal_queue import ProposalQueue
 from app.panels.timeline.layout import Lane
 from app.state.session import Session
 

@@ -6,7 +6,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QWidget
 
 from app.controllers.review import Review
-from app.jobs.proposing import ProposalQueue
+from app.jobs.proposal_queue import ProposalQueue
 from app.panels.timeline.mouse import Mouse
 from app.panels.timeline.overview import Overview
 from app.panels.timeline.transport import Transport

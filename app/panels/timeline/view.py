@@ -7,7 +7,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtWidgets import QApplication, QScrollBar
 
-from app.jobs.proposing import ProposalQueue
+from app.jobs.proposal_queue import ProposalQueue
 from app.jobs.takes import ENERGY_FPS
 from app.panels.timeline.hints import hint_for
 from app.panels.timeline.lanes import Lanes, Preview

@@ -155,7 +155,7 @@ class Form(QWidget):
             ("--device", self.device.currentData()),
         ]
         if data[0] == "adapt":
-            options.append(("--weights", str(self._session.weights_folder or "")))
+            options.append(("--weights", str(self._session.preferences.weights_folder or "")))
         else:
             options.append(("--compare", self._session.models.choice))
             options += [("--set", change) for change in changes + self.settings.text().split()]

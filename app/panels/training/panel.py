@@ -26,11 +26,14 @@ class Training(QTabWidget):
         self.history.resumed.connect(self._begin)
         self.monitor.finished.connect(self._finished)
         self.monitor.dismissed.connect(lambda: self._pages.setCurrentWidget(self.setup))
-        session.project_changed.connect(self._list_runs)
         session.models.family_changed.connect(
             lambda: self.setup.form.choose_start(session.models.family)
         )
         self._list_runs()
+
+    @property
+    def running(self) -> bool:
+        return self.monitor.command.running
 
     def shut_down(self) -> None:
         self.setup.shut_down()

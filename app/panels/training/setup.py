@@ -51,7 +51,6 @@ class Setup(QWidget):
         self._soon.timeout.connect(self._look)
         self.form.data_changed.connect(self._stale)
         session.history.indexChanged.connect(self._project_changed)
-        session.project_changed.connect(self._stale)
 
     def shut_down(self) -> None:
         self._soon.stop()

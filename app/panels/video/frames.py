@@ -3,7 +3,7 @@
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QImage
 
-from app.jobs.background import Background
+from app.jobs.threads import ThreadRunner
 from app.state.session import Session
 from locate_core.video import Picture, Video
 
@@ -25,18 +25,15 @@ class Frames(QObject):
         self.image = QImage()
         self.frame: int | None = None  # the one in `image`; None for a stand-in
         self._video: Video | None = None
-        self._thread = Background(self)
+        self._thread = ThreadRunner(self)
         self._patient = False
         session.clip_changed.connect(self._switch)
-        session.loading.first_picture.connect(lambda picture: self._show(None, as_image(picture)))
+        session.loader.first_picture.connect(lambda picture: self._show(None, as_image(picture)))
         self._playback.moved.connect(self._fetch)
-
-    def close(self) -> None:
-        self._thread.close()
 
     def _switch(self) -> None:
         old, self._video, self.frame = self._video, self._session.video, None
-        self._thread.forget()
+        self._thread.discard()
         if old and old is not self._video:
             self._thread.run(old.close, lambda _: self._fetch(), self._session.failed.emit)
         self._fetch()

@@ -66,7 +66,7 @@ class Viewer(QWidget):
         session.clip_changed.connect(self._show_clip)
         session.body_changed.connect(self._show_clip)
         session.library_changed.connect(self._show_warnings)
-        session.loading.first_picture.connect(lambda: self._pages.setCurrentWidget(screen))
+        session.loader.first_picture.connect(lambda: self._pages.setCurrentWidget(screen))
         session.playback.moved.connect(self._follow_playback)
         session.playback.changed.connect(self._follow_playback)
         self._show_clip()

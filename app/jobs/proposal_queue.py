@@ -6,8 +6,9 @@ from itertools import islice
 
 from PySide6.QtCore import QObject, Signal
 
-from app.jobs.job import Job, Step
 from app.jobs.motion_tasks import propose_and_index
+from app.jobs.processes import ProcessRunner
+from app.jobs.runner import JobStatus
 from app.jobs.worker import WorkerDiedError
 from locate_core.errors import InputError
 from locate_core.motion.scan import Scan, stamp
@@ -23,15 +24,15 @@ class ProposalQueue(QObject):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self.job = Job(self)
+        self.job = ProcessRunner(self)
         self.device = ""
         self._models = ("", "")
         self._finished = 0
         self._waiting: dict[int, Clip] = {}
         self._running: dict[int, Clip] = {}
-        self._singly = 0  # how many batches must still be of one clip
-        self._retried: set[int] = set()
-        self._given_up: set[int] = set()
+        self._alone = 0  # how many of the next batches hold a single clip
+        self._retried: set[int] = set()  # the clips that were running when the worker died
+        self._given_up: set[int] = set()  # and those that were when it died again
 
     @property
     def remaining(self) -> int:
@@ -43,6 +44,7 @@ class ProposalQueue(QObject):
     def use(self, model: str, search_model: str) -> None:
         self.cancel()
         self._models = (model, search_model)
+        self._retried, self._given_up = set(), set()
 
     def request(self, clips: Iterable[Clip], *, first: bool = False) -> None:
         """A clip that comes `first` also goes alone, so that its proposals show at once."""
@@ -50,16 +52,12 @@ class ProposalQueue(QObject):
         new = {clip.id: clip for clip in clips if (clip.id, clip.path, clip.options) not in running}
         new = {clip_id: clip for clip_id, clip in new.items() if clip_id not in self._given_up}
         self._waiting = new | self._waiting | new if first else self._waiting | new
-        self._singly = max(self._singly, len(new) if first else 0)
+        self._alone = max(self._alone, len(new) if first else 0)
         self._next()
 
     def cancel(self) -> None:
-        self._waiting, self._running, self._singly, self._finished = {}, {}, 0, 0
-        self.job.cancel()
-
-    def close(self) -> None:
-        self.cancel()
-        self.job.close()
+        self._waiting, self._running, self._alone, self._finished = {}, {}, 0, 0
+        self.job.stop()
 
     def _next(self) -> None:
         if self._running:
@@ -68,29 +66,28 @@ class ProposalQueue(QObject):
             self._finished = 0
             return
         total = self._finished + self.remaining
-        ids = list(islice(self._waiting, 1 if self._singly else _BATCH_CLIPS))
-        self._singly = max(0, self._singly - 1)
+        ids = list(islice(self._waiting, 1 if self._alone else _BATCH_CLIPS))
+        self._alone = max(0, self._alone - 1)
         self._running = {clip_id: self._waiting.pop(clip_id) for clip_id in ids}
         title = f"Proposing: {self._finished:,} of {total:,}" if total > 1 else "Proposing"
         task = partial(propose_and_index, *self._models, list(self._running.values()))
         self.job.run(
-            Step(title, self._finished / total or None), task, self._answered, self._refused
+            JobStatus(title, self._finished / total or None), task, self._succeeded, self._failed
         )
 
-    def _answered(self, result: Findings) -> None:
+    def _succeeded(self, result: Findings) -> None:
         self._finished += len(self._running)
         self._running, self.device = {}, result.device
         self._next()  # The worker need not wait while the results are stored.
         self.finished.emit(result)
 
-    def _refused(self, error: InputError) -> None:
+    def _failed(self, error: InputError) -> None:
         """After a crash the clips go again one at a time. One that crashes it twice is marked."""
         suspects, self._running = self._running, {}
         if not isinstance(error, WorkerDiedError):
             self.cancel()
             self.failed.emit(error)
             return
-        self.job.restart()
         if not suspects.keys() <= self._retried:
             self._retried |= suspects.keys()
             self.request(suspects.values(), first=True)
@@ -100,7 +97,7 @@ class ProposalQueue(QObject):
             scans = {
                 c.id: Scan(stamp(c.path, c.options, c.rig), error=error) for c in suspects.values()
             }
-            self._answered(Findings(scans, device=self.device))
+            self._succeeded(Findings(scans, device=self.device))
         else:  # It has never worked, so the clip is not at fault.
             self.cancel()
             self.failed.emit(

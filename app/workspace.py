@@ -1,0 +1,187 @@
+"""Everything that belongs to one open project: its session, controllers, panels and jobs.
+
+Opening another project throws the workspace away, so no state can outlive its project.
+"""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import QByteArray, Qt, QTimer
+from PySide6.QtWidgets import QDialog, QDockWidget, QMainWindow, QTabWidget, QWidget
+
+from app.commands import Commands
+from app.controllers.backups import BackupService
+from app.controllers.detection import ActorDetection
+from app.controllers.exchange import LABEL_SUFFIXES, Exchange
+from app.controllers.files import Files
+from app.controllers.proposals import ProposalScheduler
+from app.controllers.review import Review
+from app.controllers.tracks import Tracking
+from app.dialogs.file_chooser import FileChooser
+from app.dialogs.messages import show_message
+from app.jobs.runner import close_runners
+from app.panels.labels.classes import ClassList, ask_class
+from app.panels.labels.inspector import Inspector
+from app.panels.library.panel import Library
+from app.panels.search.panel import Search
+from app.panels.status import JobProgress, Status
+from app.panels.timeline.panel import Timeline
+from app.panels.training.panel import Training
+from app.panels.video.mouse import BoxMouse
+from app.panels.video.view import VideoView
+from app.panels.viewport.panel import Viewer
+from app.panels.viewport.stage import Stage
+from app.state.preferences import Preferences
+from app.state.session import Session
+from app.widgets.basic import column
+from locate_core.errors import InputError
+from locate_core.project.project import Project
+
+_Area = Qt.DockWidgetArea
+
+
+class Workspace(QMainWindow):
+    def __init__(self, project: Project, preferences: Preferences, window: QWidget) -> None:
+        super().__init__(window)
+        self.setWindowFlags(Qt.WindowType.Widget)  # Only a QMainWindow has docks.
+        self.resize(window.size())
+        self.preferences, self.ask = preferences, FileChooser(self, preferences)
+        self.session = session = Session(project, preferences, self)
+        self.playback, self.stage = session.playback, Stage(self)
+        self.review, self.tracking = Review(session), Tracking(session)
+        self.scheduler, self.detection = ProposalScheduler(session), ActorDetection(session)
+        self.backups = BackupService(session)
+        self.files, self.exchange = Files(session, self.ask), Exchange(session, self.ask)
+        self.commands = commands = Commands(self)
+
+        self.video_view = VideoView(session, self.detection.detections)
+        self.box_mouse = BoxMouse(self.video_view, session, self.tracking)
+        self.viewer = Viewer(session, self.stage, self.video_view, commands)
+        self.library = Library(session, self.scheduler, commands)
+        self.search = Search(session, self.scheduler, commands)
+        self.classes = ClassList(session, commands)
+        self.inspector = Inspector(session, self.review, commands)
+        self.training = Training(session)
+        self.timeline = Timeline(session, self.review, self.scheduler.queue, commands)
+        jobs = [
+            JobProgress(self.scheduler.queue.job, self.scheduler.queue.cancel),
+            JobProgress(self.detection.job, self.detection.stop),
+            JobProgress(session.jobs.process),
+            JobProgress(session.jobs.long),
+        ]
+        self.status = Status(session, jobs, commands)
+        self._lay_out()
+        self._connect()
+        self._refresh()
+
+    @property
+    def editor(self) -> Review | Tracking:
+        """In a video the keys act on tracks, unless a span is selected."""
+        return (
+            self.tracking
+            if self.session.video and not self.session.spans.selection
+            else self.review
+        )
+
+    def _connect(self) -> None:
+        session = self.session
+        self.timeline.mouse.drawn.connect(self.name_span)
+        self.detection.progressed.connect(self.video_view.update)
+        self.search.searcher.copies_found.connect(self.library.clips.set_copies)
+        self.training.monitor.progressed.connect(self.status.training.setText)
+        self.scheduler.queue.finished.connect(
+            lambda found: self.status.device.setText(f"{found.device.upper()} ")
+        )
+        self.commands["clear"].triggered.connect(self.box_mouse.cancel)
+        session.failed.connect(self._report)
+        session.alerted.connect(lambda error: show_message(self, str(error)))
+        for signal in (
+            session.clip_changed,
+            session.edited,
+            session.spans.selection_changed,
+            session.actors.selection_changed,
+            session.playback.changed,
+            session.history.indexChanged,
+            self.search.searcher.answered,
+            self.search.collections.currentIndexChanged,
+        ):
+            signal.connect(self._refresh)
+
+    def _lay_out(self) -> None:
+        self.setCentralWidget(self.viewer)
+        self.setStatusBar(self.status)
+        self.setTabPosition(_Area.AllDockWidgetAreas, QTabWidget.TabPosition.North)
+        labels = QWidget()
+        column(labels, self.classes, self.inspector)
+        left = self._docks(_Area.LeftDockWidgetArea, Library=self.library, Search=self.search)
+        right = self._docks(_Area.RightDockWidgetArea, Labels=labels, Training=self.training)
+        bottom = self._docks(_Area.BottomDockWidgetArea, Timeline=self.timeline)
+        self.resizeDocks([left, right], [300, 290], Qt.Orientation.Horizontal)
+        self.resizeDocks([bottom], [self.height() // 3], Qt.Orientation.Vertical)
+        self._default_layout = self.saveState()
+        if isinstance(saved := self.preferences.value("panels"), QByteArray):
+            self.restoreState(saved)
+
+    def _docks(self, area: Qt.DockWidgetArea, **panels: QWidget) -> QDockWidget:
+        """As tabs, which name them, so they need no title bars."""
+        docks = []
+        for title, panel in panels.items():
+            docks.append(dock := QDockWidget(title, self))
+            dock.setObjectName(title)
+            dock.setWidget(panel)
+            dock.setTitleBarWidget(QWidget())
+            self.addDockWidget(area, dock)
+            if dock is not docks[0]:
+                self.tabifyDockWidget(docks[0], dock)
+        docks[0].raise_()
+        return docks[0]
+
+    def reset_panels(self) -> None:
+        self.restoreState(self._default_layout)
+
+    def bring_up(self, panel: QWidget, field: QWidget | None = None) -> None:
+        if dock := panel.parentWidget():
+            dock.show()
+            dock.raise_()
+        if field:
+            field.setFocus(Qt.FocusReason.ShortcutFocusReason)
+
+    def ask_class(self, chosen: Callable[[str], object]) -> None:
+        ask_class(self, self.session, chosen)
+
+    def name_span(self, start_s: float, end_s: float) -> None:
+        self.playback.set_playing(False)
+        editor = self.tracking if self.session.actors.selection else self.review
+        self.ask_class(lambda name: editor.add(name, start_s, end_s))
+
+    def _refresh(self) -> None:
+        clip, project = self.session.clip, self.session.project.path.stem
+        self.setWindowTitle(f"{clip.key} — {project}" if clip else project)
+        self.commands.refresh()
+
+    def _report(self, error: InputError) -> None:
+        """Trouble with a file needs an answer. A key that did not apply needs only a word."""
+        if error.path:
+            show_message(self, str(error))
+        else:
+            self.status.notice(error.cause)
+
+    def open_dropped(self, paths: list[Path]) -> None:
+        labels = [path for path in paths if path.suffix.lower() in LABEL_SUFFIXES]
+        self.session.guarded(lambda: self.files.open_paths([p for p in paths if p not in labels]))()
+        for path in labels:
+            self.exchange.preview(path)
+
+    def shut_down(self) -> None:
+        """End all background work, and close the project."""
+        self.preferences.setValue("panels", self.saveState())
+        for dialog in self.findChildren(QDialog):
+            dialog.reject()
+        self.session.remember_clip()
+        self.session.open_clip(None)
+        self.training.shut_down()
+        self.backups.close()
+        close_runners(self)
+        for timer in self.findChildren(QTimer):
+            timer.stop()
+        self.session.project.close()
