@@ -20,7 +20,7 @@ from app.dialogs.naming import NamingDialog
 from locate_core.files import refuse_inputs
 from locate_core.project import clip_edits
 from locate_core.project.records import State
-from locate_core.training.subjects import videos
+from locate_core.workflows.actor_examples import videos
 
 if TYPE_CHECKING:
     from app.workspace import Workspace

@@ -18,17 +18,17 @@ from scipy.optimize import linear_sum_assignment
 
 from benchmarks import actors_data as data
 from benchmarks.data import DATA
-from locate_core.achpl.features import Describer
-from locate_core.achpl.groups import Groups
+from locate_core.achpl.clusters import Clusters
+from locate_core.achpl.features import ActionEncoder
 from locate_core.achpl.head import LabelHead
 from locate_core.achpl.learner import Learner
 from locate_core.achpl.linking import Linker
 from locate_core.achpl.model import ActorModel
 from locate_core.achpl.retracking import retrack
-from locate_core.achpl.run import Run
+from locate_core.achpl.run import ActorRun
 from locate_core.labels.boxes import iou
 from locate_core.labels.span import Span
-from locate_core.labels.track_formats import Tracked, write_tracks
+from locate_core.labels.track_formats import VideoTracks, write_tracks
 from locate_core.labels.tracks import Track
 from locate_core.metrics.tubes import evaluate_files
 from locate_core.video import open_video
@@ -61,12 +61,12 @@ def watch(model, clips, carried=None):
         with open_video(clip["path"]) as video:
             seen = list(model.perception.watch(video))
         for name, learner in learners.items():
-            run = Run(video, seen, learner, model.preset, learn=name != "learning off")
-            results[name].append(Tracked(video, run.finish()))
+            run = ActorRun(video, seen, learner, model.preset, learn=name != "learning off")
+            results[name].append(VideoTracks(video, run.finish()))
             errors[name] += np.array([run.error, run.idle_error])
             pooled += [run.features] * (name == "AC-HPL")
-        results["top person"].append(Tracked(video, baseline(video, seen)))
-        results["every person"].append(Tracked(video, baseline(video, seen, everyone=True)))
+        results["top person"].append(VideoTracks(video, baseline(video, seen)))
+        results["every person"].append(VideoTracks(video, baseline(video, seen, everyone=True)))
     for name, (error, idle) in errors.items():
         print(f"  {name}: prediction error {error / idle:.3f} of that of predicting no change")
     return results, np.array(pooled)
@@ -90,10 +90,10 @@ def jhmdb(out, training_clips=None):
     model.learner.save(out / "jhmdb.safetensors")
     for name, tracked in results.items():
         score(out, f"JHMDB test 1, {name}", test, tracked[-len(test) :])
-    describer, features = Describer.load(), []
+    encoder, features = ActionEncoder.load(), []
     for video, tubes in results["AC-HPL"]:
         with video:
-            features.append(describer.describe(video, tubes[0] if tubes else None))
+            features.append(encoder.encode(video, tubes[0] if tubes else None))
     pooled /= np.linalg.norm(pooled, axis=1, keepdims=True)
     for title, vectors, namer in [
         ("k-means", np.array(features), by_groups),
@@ -116,7 +116,9 @@ def naming(out, title, split, clips, tracked, features, namer):
         video, tubes = tracked[place]
         action = (Span(label, 0, video.duration_s),)
         named.append(
-            Tracked(video, [replace(t, actions=action, score=t.score * chance) for t in tubes[:1]])
+            VideoTracks(
+                video, [replace(t, actions=action, score=t.score * chance) for t in tubes[:1]]
+            )
         )
     result = score(out, f"JHMDB test {split}, {title}", [clips[place] for place in test], named)
     return list(result.video_map.values())
@@ -124,7 +126,7 @@ def naming(out, title, split, clips, tracked, features, namer):
 
 def by_groups(known, labels, unknown):
     classes, truth = np.unique(labels, return_inverse=True)
-    groups = Groups.fit(known, len(classes))
+    groups = Clusters.fit(known, len(classes))
     votes = np.zeros((len(classes), len(classes)))
     np.add.at(votes, (groups.assign(known)[0], truth), 1)
     names = classes[linear_sum_assignment(votes, maximize=True)[1]].tolist()
@@ -163,7 +165,7 @@ def sample(out):
         model, tracked = ActorModel.load(preset, source=source), []
         for clip in clips:
             with open_video(clip["path"]) as video:
-                tracked.append(Tracked(video, model.run(video).finish()))
+                tracked.append(VideoTracks(video, model.run(video).finish()))
         score(out, f"JHMDB sample, {preset}, {source}", clips, tracked)
 
 
@@ -179,7 +181,7 @@ def volleyball(out):
                 seen = list(model.perception.watch(video, max(frame - 3, 0), frame + 1))
             for cells in (1, 2, 3, 5, 10, 15, 20, 25):
                 settings = replace(model.preset, cells=cells, boxes=25)
-                *_, last = Run(video, seen, model.learner, settings, learn=False)
+                *_, last = ActorRun(video, seen, model.learner, settings, learn=False)
                 found[cells] += hits(truth, last.actors.values())
             found["any proposal"] += hits(truth, [*last.actors.values(), *last.others])
         print(f"Volleyball, {preset}:", {k: round(np.mean(v).item(), 2) for k, v in found.items()})

@@ -13,10 +13,10 @@ import numpy as np
 import pybvh
 
 from benchmarks.data import DATA
-from locate_core.body.render import render_frames
 from locate_core.files import RESOURCES
 from locate_core.motion.export import ExportOptions, export_take
 from locate_core.motion.formats import read_motion
+from locate_core.motion.posing.render import render_frames
 from tests.motion import scenes, takes
 
 FILES = DATA / "motion-formats"

@@ -67,8 +67,8 @@ def usual_pyrender(take, began):
     import pyrender
     import trimesh
 
-    from locate_core.body.figure import figure_for
     from locate_core.motion.formats import read_motion
+    from locate_core.motion.posing.figure import figure_for
 
     figure, scene = figure_for(read_motion(take)), pyrender.Scene(ambient_light=[0.3] * 3)
     pose = np.eye(4)
@@ -113,8 +113,8 @@ def aitviewer(take, began):
 
 
 def main(python_with_aitviewer=None):
-    from locate_core.body.figure import figure_for
     from locate_core.motion.formats import read_motion
+    from locate_core.motion.posing.figure import figure_for
 
     with TemporaryDirectory() as folder, np.load(SAMPLE) as sample:
         take = Path(folder) / "long.npz"

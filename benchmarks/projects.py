@@ -17,7 +17,6 @@ from locate_core.labels.formats import FORMATS
 from locate_core.labels.span import Span
 from locate_core.labels.tracks import Track
 from locate_core.motion.library import Kind, TakeFile
-from locate_core.motion.scan import Scan
 from locate_core.project import (
     author_agreement,
     backups,
@@ -32,6 +31,7 @@ from locate_core.project.exchange import exporting, importing
 from locate_core.project.project import Project
 from locate_core.project.records import Moment, State
 from locate_core.project.store.edit import Edit
+from locate_core.scan import Scan
 
 CLIPS, SPANS, CLASSES, TUBES = 2000, 1000, 50, 20  # SPANS are in one long clip; others have five
 LONG, VIDEO = 1, 2

@@ -9,13 +9,13 @@ from dataclasses import replace
 import numpy as np
 
 from benchmarks.data import DATA, cmu_index, cmu_takes
+from locate_core.body.skeleton import FEET, MIRRORED, PARENTS
+from locate_core.geometry import offsets_of, rotation_matrices
 from locate_core.labels.formats import read_labels
 from locate_core.locate.proposer import Proposer
 from locate_core.metrics.detection import HALF, evaluate, rank
 from locate_core.motion.formats import read_motion
-from locate_core.motion.geometry import offsets_of, rotation_matrices
 from locate_core.motion.motion import Motion
-from locate_core.motion.skeleton import FEET, MIRRORED, PARENTS
 
 RANDOM = np.random.default_rng(0)
 

@@ -14,15 +14,15 @@ import torch
 
 from benchmarks.data import DATA, cmu_index, cmu_takes
 from benchmarks.search_baselines import by_nearest_class, by_pose
+from locate_core.body.skeleton import MIRRORED, PARENTS
 from locate_core.labels.formats import read_labels
 from locate_core.motion.library import TakeFile
 from locate_core.motion.motion import Motion
-from locate_core.motion.scan import Scan
 from locate_core.motion.signature import recordings, signature
-from locate_core.motion.skeleton import MIRRORED, PARENTS
 from locate_core.project import clip_edits, span_edits
 from locate_core.project.project import Project
 from locate_core.project.records import Moment
+from locate_core.scan import Scan
 from locate_core.search.indexer import Indexer
 from locate_core.search.library import Library
 from locate_core.search.model import MODELS, read_model

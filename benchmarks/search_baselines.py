@@ -3,9 +3,9 @@
 import numpy as np
 import torch
 
+from locate_core.body.skeleton import Joint as J
+from locate_core.geometry import unit
 from locate_core.locate.proposer import Proposer
-from locate_core.motion.geometry import unit
-from locate_core.motion.skeleton import Joint as J
 
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 

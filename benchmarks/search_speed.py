@@ -19,18 +19,18 @@ from benchmarks.search import disguised
 from benchmarks.search_baselines import pose_distances, poses
 from locate_core.cli.predicting import predict
 from locate_core.cli.projects import add
-from locate_core.cli.searching import index_missing
 from locate_core.motion.library import TakeFile
-from locate_core.motion.scan import Scan
 from locate_core.project import clip_edits
 from locate_core.project.project import Project
 from locate_core.project.records import Moment
+from locate_core.scan import Scan
 from locate_core.search import ranking
 from locate_core.search.indexer import Indexer
 from locate_core.search.library import Library
 from locate_core.search.model import search_model
 from locate_core.search.query import Filters
 from locate_core.search.store import store_entries
+from locate_core.workflows.search import index_missing
 
 SUBSETS = ("training", "validation", "testing")
 WORDS = ["kick", "walk backwards", "run then jump", "sit not stand", "walk, sit, stand up and run"]

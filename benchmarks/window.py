@@ -22,10 +22,10 @@ from benchmarks.data import cmu_takes, unpack_cmu
 from locate_core.labels.span import Span
 from locate_core.locate.card import identity
 from locate_core.motion.library import find_takes
-from locate_core.motion.scan import scan
 from locate_core.project import class_edits, clip_edits, span_edits
 from locate_core.project.project import Project
 from locate_core.project.records import Moment
+from locate_core.scan import scan
 from locate_core.search.model import search_model
 from locate_core.search.store import entries, serials, store_entries
 

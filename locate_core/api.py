@@ -1,5 +1,6 @@
 """The Python API. Only proposing, indexing and training load torch."""
 
+import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
@@ -7,8 +8,6 @@ from typing import TypeAlias
 from warnings import warn
 
 from locate_core import files
-from locate_core.cli.options import takes_in
-from locate_core.cli.searching import index_missing
 from locate_core.errors import InputError as InputError
 from locate_core.files import refuse_inputs
 from locate_core.labels import formats
@@ -20,8 +19,8 @@ from locate_core.metrics.detection import Evaluation as Evaluation
 from locate_core.metrics.detection import evaluate as evaluate
 from locate_core.motion.formats import read_motion
 from locate_core.motion.formats.options import ReadOptions as ReadOptions
-from locate_core.motion.mapping import RigMapping as RigMapping
 from locate_core.motion.motion import Motion as Motion
+from locate_core.motion.rigs.mapping import RigMapping as RigMapping
 from locate_core.project import clip_edits
 from locate_core.project.project import SUFFIX
 from locate_core.project.project import Project as Project
@@ -35,6 +34,8 @@ from locate_core.training.recipe import recipe_for
 from locate_core.training.runs import Progress
 from locate_core.training.runs import Run as Run
 from locate_core.training.starts import load_start, start_card
+from locate_core.workflows.add import find_media
+from locate_core.workflows.search import index_missing
 
 AnyPath: TypeAlias = str | PathLike[str]
 
@@ -90,13 +91,14 @@ def index(
             raise InputError("no such file or folder", path)
     if model:
         search_model(model)  # A misspelt name must not leave a new project behind.
-    takes = takes_in([Path(path) for path in paths]) if paths else []
+    takes = find_media([Path(path) for path in paths]) if paths else []
     with Project(Path(project), create=bool(takes)) as opened:
         if model:
             choose_model(opened, model)
         if takes:
             clip_edits.add(opened, takes)
-        index_missing(opened, device)
+        for error in index_missing(opened, device):
+            print(error, file=sys.stderr)
         return Library(opened)
 
 

@@ -17,6 +17,12 @@ class InputError(Exception):
         return f"{self.path}: {self.cause}" if self.path else self.cause
 
 
+class MissingRateError(InputError):
+    """The file does not state its frame rate, and a guess would put every label out."""
+
+    CAUSE = "does not say its frame rate"
+
+
 @contextmanager
 def blame(path: Path) -> Iterator[None]:
     """Name `path` in any failure to read or write it."""

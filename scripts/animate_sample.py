@@ -14,11 +14,11 @@ from scipy.ndimage import gaussian_filter1d
 from scipy.spatial.transform import Rotation
 
 from locate_core.arrays import Floats
+from locate_core.body.skeleton import Joint as J
+from locate_core.body.skeleton import rest_joints
 from locate_core.files import RESOURCES
-from locate_core.motion.conventions import TO_Y_UP
-from locate_core.motion.geometry import frame_from, length, rotate, unit
-from locate_core.motion.skeleton import Joint as J
-from locate_core.motion.skeleton import rest_joints
+from locate_core.geometry import frame_from, length, rotate, unit
+from locate_core.motion.cleanup.conventions import TO_Y_UP
 
 FPS = 60
 TIME = np.arange(30 * FPS) / FPS

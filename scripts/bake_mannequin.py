@@ -15,8 +15,8 @@ from scipy.spatial import ConvexHull, KDTree
 from scipy.spatial.transform import Rotation
 
 from locate_core.arrays import Floats, Ints
-from locate_core.motion.geometry import frame_from, swing
-from locate_core.motion.skeleton import MANNEQUIN
+from locate_core.body.skeleton import MANNEQUIN
+from locate_core.geometry import frame_from, swing
 
 HEIGHT_M = 1.72
 COARSE_FACES = 2400

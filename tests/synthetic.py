@@ -4,10 +4,10 @@ import json
 
 import numpy as np
 
+from locate_core.body.skeleton import Joint as J
+from locate_core.body.skeleton import rest_joints
 from locate_core.labels.span import Span
 from locate_core.motion.motion import Motion
-from locate_core.motion.skeleton import Joint as J
-from locate_core.motion.skeleton import rest_joints
 
 TINY = [
     "model.width=32",

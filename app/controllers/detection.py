@@ -19,9 +19,9 @@ from locate_core.labels.boxes import Box
 from locate_core.labels.span import Span
 from locate_core.labels.tracks import Track
 from locate_core.motion.library import Kind
-from locate_core.motion.scan import Scan
 from locate_core.project import track_edits
 from locate_core.project.records import Clip, Tracked
+from locate_core.scan import Scan
 from locate_core.text import counted
 from locate_core.training.runs import Run
 

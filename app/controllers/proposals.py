@@ -11,7 +11,7 @@ from locate_core.errors import InputError
 from locate_core.motion.library import Kind
 from locate_core.project.records import Clip, State
 from locate_core.project.store.edit import Edit
-from locate_core.study import Findings, due
+from locate_core.workflows.propose import BatchResult, pending_clips
 
 
 class ProposalScheduler(QObject):
@@ -32,7 +32,9 @@ class ProposalScheduler(QObject):
     def catch_up(self) -> None:
         """Queue the takes that are due. Finding them touches every file, so a thread does it."""
         name = self._session.models.name
-        self._session.jobs.run_in_thread(lambda project: due(project, name), self.queue.request)
+        self._session.jobs.run_in_thread(
+            lambda project: pending_clips(project, name), self.queue.request
+        )
 
     def again(self, clips: Sequence[Clip]) -> None:
         takes = [replace(clip, state=State.NEW) for clip in clips if clip.kind == Kind.MOTION]
@@ -55,7 +57,7 @@ class ProposalScheduler(QObject):
             self.catch_up()
         self._hurry_open_clip()
 
-    def _store(self, findings: Findings) -> None:
+    def _store(self, findings: BatchResult) -> None:
         session = self._session
         try:
             findings.store(session.project)

@@ -22,19 +22,19 @@ from PySide6.QtWidgets import (
 from app.widgets.basic import column, text_label
 from app.widgets.theme import ACCENT, DEEP, MUTED, TEXT, WARNING
 from locate_core.arrays import Floats
-from locate_core.body.render import Shot
+from locate_core.body.skeleton import ARMS, LEGS, MIRRORED
+from locate_core.body.skeleton import Joint as J
 from locate_core.errors import InputError
 from locate_core.files import refuse_inputs
-from locate_core.motion.conventions import UNITS_M, Axis
+from locate_core.geometry import length
+from locate_core.motion.cleanup.conventions import UNITS_M, Axis
 from locate_core.motion.formats import read_rig, reading
 from locate_core.motion.formats.options import ReadOptions
-from locate_core.motion.geometry import length
-from locate_core.motion.mapping import KEY_JOINTS, RigMapping, UnmappedRigError
-from locate_core.motion.names import counterpart
-from locate_core.motion.retarget import humanoid_of, mapping_for, retarget
-from locate_core.motion.rig import Rig
-from locate_core.motion.skeleton import ARMS, LEGS, MIRRORED
-from locate_core.motion.skeleton import Joint as J
+from locate_core.motion.posing.render import Shot
+from locate_core.motion.rigs.mapping import KEY_JOINTS, RigMapping, UnmappedRigError
+from locate_core.motion.rigs.names import counterpart
+from locate_core.motion.rigs.retarget import humanoid_of, mapping_for, retarget
+from locate_core.motion.rigs.rig import Rig
 
 _PANE = (300, 400)
 _PREVIEW_FPS, _PREVIEW_FRAMES = 20, 600

@@ -18,8 +18,8 @@ from locate_core.errors import InputError
 from locate_core.project import span_edits, track_edits
 from locate_core.project.records import Moment
 from locate_core.training.runs import Run
-from locate_core.training.subjects import Subject, subjects
 from locate_core.video import Picture, open_video
+from locate_core.workflows.actor_examples import ActorExample, actor_examples
 
 _SHOWN_S = 2
 
@@ -31,7 +31,9 @@ class NamingDialog(QDialog):
         self.setWindowTitle("Name actions")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.resize(900, 520)
-        self.groups: list[tuple[str, list[Subject]]] = []  # each with its suggested name, or ""
+        self.groups: list[
+            tuple[str, list[ActorExample]]
+        ] = []  # each with its suggested name, or ""
         self.scenes = combo({"Actors": False, "Whole scenes": True})
         self.scenes.setMinimumContentsLength(12)
         self.count = having(QSpinBox(), minimum=1, maximum=500, value=5, suffix=" groups")
@@ -57,7 +59,7 @@ class NamingDialog(QDialog):
     def _find(self, *, suggesting: bool) -> None:
         session, scenes = self._session, bool(self.scenes.currentData())
 
-        def start(found: list[Subject]) -> None:
+        def start(found: list[ActorExample]) -> None:
             if not found:
                 raise InputError("There is nothing to name yet. Open some videos and press Propose")
             saved = session.models.actor_run("scene-head" if scenes else "actor-head")
@@ -78,16 +80,16 @@ class NamingDialog(QDialog):
                 "Looking at the actions", task, partial(self._grouped, found), self
             )
 
-        session.jobs.run_in_thread(partial(subjects, scenes=scenes), start, self)
+        session.jobs.run_in_thread(partial(actor_examples, scenes=scenes), start, self)
 
-    def _grouped(self, found: list[Subject], groups: list[tuple[str, list[int]]]) -> None:
+    def _grouped(self, found: list[ActorExample], groups: list[tuple[str, list[int]]]) -> None:
         self.groups = [(name, [found[index] for index in members]) for name, members in groups]
         self._list(0)
 
     def _list(self, place: int) -> None:
         self.groups = [group for group in self.groups if group[1]]
 
-        def title(number: int, name: str, members: list[Subject]) -> str:
+        def title(number: int, name: str, members: list[ActorExample]) -> str:
             named = Counter(subject.label for subject in members if subject.label).most_common(1)
             return (
                 f"{name}?"
@@ -107,7 +109,7 @@ class NamingDialog(QDialog):
         )
         self._show_group()
 
-    def _current(self) -> tuple[str, list[Subject]]:
+    def _current(self) -> tuple[str, list[ActorExample]]:
         return self.groups[self.list.currentIndex().row()] if self.groups else ("", [])
 
     def _show_group(self) -> None:
@@ -155,7 +157,7 @@ class NamingDialog(QDialog):
             )
 
 
-def _pictures(subject: Subject, moving: bool) -> list[Picture]:
+def _pictures(subject: ActorExample, moving: bool) -> list[Picture]:
     """The middle of the longest time that the actor is seen, cropped round them."""
     with open_video(subject.clip.path, subject.clip.options.fps) as video:
         track = subject.item.track if subject.item else None

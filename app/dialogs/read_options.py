@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QInputDialog, QWidget
 
 from app.state.session import Session
 from app.widgets.picker import Choice, pick
-from locate_core.motion.conventions import Axis
+from locate_core.motion.cleanup.conventions import Axis
 from locate_core.motion.limits import MAX_FPS, MIN_FPS
 from locate_core.project import clip_edits
 from locate_core.project.records import Clip

@@ -8,8 +8,8 @@ from PySide6.QtCore import QObject, Signal
 from app.jobs.takes import Loaded, load
 from app.jobs.threads import ThreadRunner
 from locate_core.motion.library import Kind
-from locate_core.motion.scan import stamp
 from locate_core.project.records import Clip
+from locate_core.scan import stamp
 from locate_core.video import first_picture
 
 

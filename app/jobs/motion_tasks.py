@@ -13,7 +13,8 @@ from locate_core.errors import InputError
 from locate_core.locate.card import identity
 from locate_core.project.records import Clip
 from locate_core.search.model import search_model
-from locate_core.study import Findings, study
+from locate_core.workflows import propose
+from locate_core.workflows.propose import BatchResult
 
 if TYPE_CHECKING:
     from locate_core.locate.proposer import Proposer
@@ -21,8 +22,8 @@ if TYPE_CHECKING:
     from locate_core.search.indexer import Indexer
 
 
-def propose_and_index(model: str, family: str, clips: list[Clip], send: Send) -> Findings:
-    return study(clips, _proposer(model, identity(model)), _indexer(family))
+def propose_and_index(model: str, family: str, clips: list[Clip], send: Send) -> BatchResult:
+    return propose.propose_and_index(clips, _proposer(model, identity(model)), _indexer(family))
 
 
 def export_moments(

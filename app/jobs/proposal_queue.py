@@ -11,9 +11,9 @@ from app.jobs.processes import ProcessRunner
 from app.jobs.runner import JobStatus
 from app.jobs.worker import WorkerDiedError
 from locate_core.errors import InputError
-from locate_core.motion.scan import Scan, stamp
 from locate_core.project.records import Clip
-from locate_core.study import Findings
+from locate_core.scan import Scan, stamp
+from locate_core.workflows.propose import BatchResult
 
 _BATCH_CLIPS = 24
 
@@ -75,7 +75,7 @@ class ProposalQueue(QObject):
             JobStatus(title, self._finished / total or None), task, self._succeeded, self._failed
         )
 
-    def _succeeded(self, result: Findings) -> None:
+    def _succeeded(self, result: BatchResult) -> None:
         self._finished += len(self._running)
         self._running, self.device = {}, result.device
         self._next()  # The worker need not wait while the results are stored.
@@ -97,7 +97,7 @@ class ProposalQueue(QObject):
             scans = {
                 c.id: Scan(stamp(c.path, c.options, c.rig), error=error) for c in suspects.values()
             }
-            self._succeeded(Findings(scans, device=self.device))
+            self._succeeded(BatchResult(scans, device=self.device))
         else:  # It has never worked, so the clip is not at fault.
             self.cancel()
             self.failed.emit(

@@ -5,11 +5,11 @@ from pathlib import Path
 from typing import TypeAlias
 
 from locate_core.arrays import Floats
-from locate_core.body.figure import Figure, figure_for
 from locate_core.motion.library import Kind
 from locate_core.motion.motion import Motion
-from locate_core.motion.scan import Scan, scan, scan_video
+from locate_core.motion.posing.figure import Figure, figure_for
 from locate_core.project.records import Clip
+from locate_core.scan import Scan, scan, scan_video
 from locate_core.video import Video
 from locate_core.video.video import Report
 

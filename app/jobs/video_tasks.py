@@ -20,13 +20,13 @@ from locate_core.errors import InputError
 from locate_core.labels.boxes import Box
 from locate_core.labels.span import Span
 from locate_core.labels.tracks import Track
-from locate_core.motion.scan import Scan, scan_video
 from locate_core.project.records import Clip
-from locate_core.training.subjects import Subject, describe
+from locate_core.scan import Scan, scan_video
 from locate_core.video import open_video
+from locate_core.workflows.actor_examples import ActorExample, embed_examples
 
 if TYPE_CHECKING:
-    from locate_core.achpl.features import Describer
+    from locate_core.achpl.features import ActionEncoder
     from locate_core.achpl.model import ActorModel
 
 _Item = TypeVar("_Item")
@@ -96,7 +96,7 @@ def draw_overlay(
     colours: dict[str, str],
     send: Send,
 ) -> None:
-    from locate_core.video.overlay import export_overlay
+    from locate_core.labels.overlay import export_overlay
 
     with open_video(clip.path, clip.options.fps) as video:
         export_overlay(
@@ -110,17 +110,17 @@ def draw_overlay(
 
 
 def group(
-    found: Sequence[Subject], count: int, weights: Path | None, send: Send
+    found: Sequence[ActorExample], count: int, weights: Path | None, send: Send
 ) -> list[tuple[str, list[int]]]:
     """Unnamed groups of `found`, by k-means, each with its clearest member first."""
-    from locate_core.achpl.groups import Groups
+    from locate_core.achpl.clusters import Clusters
 
     features = _features(found, weights, send)
-    return [("", members) for members in Groups.fit(features, count).members(features)]
+    return [("", members) for members in Clusters.fit(features, count).members(features)]
 
 
 def suggest(
-    found: Sequence[Subject], saved: Path | None, weights: Path | None, send: Send
+    found: Sequence[ActorExample], saved: Path | None, weights: Path | None, send: Send
 ) -> list[tuple[str, list[int]]]:
     """The unlabelled ones, by the label that a `saved` head, or one fitted now, gives them."""
     from locate_core.achpl.head import LabelHead
@@ -144,8 +144,8 @@ def suggest(
     return list(groups.items())
 
 
-def _features(found: Sequence[Subject], folder: Path | None, send: Send) -> Floats:
-    return describe(
+def _features(found: Sequence[ActorExample], folder: Path | None, send: Send) -> Floats:
+    return embed_examples(
         found,
         XCLIP,
         partial(_describer, folder, send),
@@ -167,10 +167,10 @@ def _actor_model(options: ActorOptions, send: Send) -> ActorModel:
     return _kept("actors", replace(options, group=False), load)
 
 
-def _describer(folder: Path | None, send: Send) -> Describer:
-    from locate_core.achpl.features import Describer
+def _describer(folder: Path | None, send: Send) -> ActionEncoder:
+    from locate_core.achpl.features import ActionEncoder
 
-    return _kept("describer", folder, lambda: Describer.load(None, _weights(folder, send)))
+    return _kept("describer", folder, lambda: ActionEncoder.load(None, _weights(folder, send)))
 
 
 def _kept(name: str, key: object, load: Callable[[], _Item]) -> _Item:

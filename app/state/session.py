@@ -18,11 +18,11 @@ from app.state.spans import Spans
 from locate_core.errors import InputError
 from locate_core.labels.clock import Clock
 from locate_core.motion.library import TakeFile, find_takes
-from locate_core.motion.scan import Scan
 from locate_core.project import clip_edits
 from locate_core.project.project import Project
 from locate_core.project.records import Clip
 from locate_core.project.store.edit import Edit
+from locate_core.scan import Scan
 from locate_core.video import Video
 
 _Arguments = ParamSpec("_Arguments")

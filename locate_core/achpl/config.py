@@ -21,7 +21,7 @@ class Preset:
     unit: float  # features are measured in this, so as not to saturate the LSTMs
     side: int  # pictures are scaled to the area of this square
     square: bool  # and to its shape
-    steady: bool  # undo the camera's motion before predicting
+    stabilise: bool  # undo the camera's motion before predicting
     # Proposals
     # As `side`: small videos grow to one, large ones shrink to the other.
     detector_sides: tuple[int, int]
@@ -55,7 +55,7 @@ PRESETS = {
         unit=8,
         side=277,
         square=False,
-        steady=True,
+        stabilise=True,
         detector_sides=(370, 640),
         min_objectness=0.04,
         thing_weight=0.05,
@@ -78,7 +78,7 @@ PRESETS = {
         unit=1,
         side=512,
         square=True,
-        steady=False,
+        stabilise=False,
         detector_sides=(512, 512),
         min_objectness=0.01,
         thing_weight=1,

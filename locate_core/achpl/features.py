@@ -1,4 +1,4 @@
-"""A vector for what an actor, or a whole scene, is doing. Groups and the label head work on these."""
+"""A vector for what an actor, or a whole scene, is doing. Clusters and the label head work on these."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -11,7 +11,7 @@ from locate_core.achpl.config import XCLIP
 from locate_core.achpl.frozen import Frozen, load_transformer, resized
 from locate_core.achpl.model import ActorModel
 from locate_core.achpl.proposals import no_proposals
-from locate_core.achpl.run import Run
+from locate_core.achpl.run import ActorRun
 from locate_core.achpl.weights import Weights
 from locate_core.arrays import Floats
 from locate_core.compute import choose_device
@@ -28,23 +28,25 @@ _CLIP_COLOURS = (0.48145466, 0.4578275, 0.40821073), (0.26862954, 0.26130258, 0.
 
 
 @dataclass(frozen=True)
-class Describer:
+class ActionEncoder:
     name: str  # Vectors compare only with others of the same name.
     embed: Callable[[Sequence[Picture]], Floats]
 
     @staticmethod
-    def load(device: str | None = None, weights: Weights | None = None) -> "Describer":
+    def load(device: str | None = None, weights: Weights | None = None) -> "ActionEncoder":
         """X-CLIP's video encoder, which sees motion."""
-        return Describer(XCLIP, _XClip((weights or Weights()).find(XCLIP), choose_device(device)))
+        return ActionEncoder(
+            XCLIP, _XClip((weights or Weights()).find(XCLIP), choose_device(device))
+        )
 
     @staticmethod
-    def actor_centred(model: ActorModel) -> "Describer":
+    def actor_centred(model: ActorModel) -> "ActionEncoder":
         """The paper's features (Eq. 4), max-pooled. They need no further weights."""
         perception = replace(model.perception, propose=no_proposals)
 
         def embed(pictures: Sequence[Picture]) -> Floats:
             snippet = VideoInfo("", _SIDE, _SIDE, np.arange(len(pictures) + 1.0))
-            run = Run(
+            run = ActorRun(
                 snippet,
                 perception.observe(enumerate(pictures)),
                 model.learner,
@@ -54,9 +56,9 @@ class Describer:
             run.finish()
             return run.features
 
-        return Describer(f"AC-HPL {model.preset.name}", embed)
+        return ActionEncoder(f"AC-HPL {model.preset.name}", embed)
 
-    def describe(
+    def encode(
         self, video: Video, track: Track | None = None, start: int = 0, end: int | None = None
     ) -> Floats:
         """A unit vector for a track in that range of frames or, with no track, the whole scene."""

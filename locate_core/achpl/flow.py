@@ -57,7 +57,7 @@ class Flow:
         return np.asarray(between.all(-1))
 
 
-def steadied(before: Picture, after: Picture, camera: Floats) -> Picture:
+def stabilised(before: Picture, after: Picture, camera: Floats) -> Picture:
     """`before`, as the later camera would have seen it. What has come into view is no surprise."""
     size = after.shape[1::-1]
     moved = cv2.warpAffine(before, camera, size, after.copy(), borderMode=cv2.BORDER_TRANSPARENT)

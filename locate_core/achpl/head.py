@@ -73,8 +73,10 @@ class LabelHead(nn.Module):
             return []
         if features.shape[1] != len(self.mean):
             raise InputError(f"the label head was fitted to other features, from {self.describer}")
-        chances, best = self(torch.tensor(features, dtype=torch.float32)).softmax(1).max(1)
-        return [(self.classes[i], p) for i, p in zip(best.tolist(), chances.tolist(), strict=True)]
+        probabilities, best = self(torch.tensor(features, dtype=torch.float32)).softmax(1).max(1)
+        return [
+            (self.classes[i], p) for i, p in zip(best.tolist(), probabilities.tolist(), strict=True)
+        ]
 
     def save(self, path: Path) -> None:
         save_tensors(

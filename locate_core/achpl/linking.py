@@ -26,7 +26,7 @@ _MIN_SCORE = 0.03
 
 
 @dataclass
-class Thread:
+class Tracklet:
     """One object's boxes so far, as shares of the picture's sides."""
 
     number: int
@@ -46,8 +46,8 @@ class Linker:
     def __init__(self, video: VideoInfo) -> None:
         self._video = video
         self._frames: list[int] = []  # of each step
-        self._live: list[Thread] = []
-        self._ended: list[Thread] = []
+        self._live: list[Tracklet] = []
+        self._ended: list[Tracklet] = []
         self._numbers = count()
 
     def step(
@@ -58,40 +58,40 @@ class Linker:
         confidence: Floats,
         merit: Floats,
         selected: Bools,
-    ) -> list[Thread]:
-        """The thread that each box now belongs to."""
+    ) -> list[Tracklet]:
+        """The tracklet that each box now belongs to."""
         time_s = float(self._video.times[frame])
         since_s = time_s - self._video.times[self._frames[-1]] if self._frames else 0
         patience_s = max(PATIENCE_S, since_s) + 1e-6
         self._ended += [t for t in self._live if t.selected and time_s - t.seen_s > patience_s]
         self._live = [t for t in self._live if time_s - t.seen_s <= patience_s]
         matches = self._matches(flow, boxes, confidence)
-        threads = []
+        tracklets = []
         for place, box in enumerate(boxes):
-            thread = matches.get(place)
-            if thread is None:
-                thread = Thread(next(self._numbers), box)
-                self._live.append(thread)
-            thread.boxes[len(self._frames)] = thread.expected = box
-            thread.seen_s = time_s
-            thread.strength += confidence[place]
-            thread.merit_s += merit[place] * (since_s or 1 / self._video.fps)
-            thread.selected |= bool(selected[place])
-            threads.append(thread)
+            tracklet = matches.get(place)
+            if tracklet is None:
+                tracklet = Tracklet(next(self._numbers), box)
+                self._live.append(tracklet)
+            tracklet.boxes[len(self._frames)] = tracklet.expected = box
+            tracklet.seen_s = time_s
+            tracklet.strength += confidence[place]
+            tracklet.merit_s += merit[place] * (since_s or 1 / self._video.fps)
+            tracklet.selected |= bool(selected[place])
+            tracklets.append(tracklet)
         self._frames.append(frame)
-        return threads
+        return tracklets
 
-    def _matches(self, flow: Flow, boxes: Floats, confidence: Floats) -> dict[int, Thread]:
+    def _matches(self, flow: Flow, boxes: Floats, confidence: Floats) -> dict[int, Tracklet]:
         if not self._live:
             return {}
-        carried = flow.carried(np.array([thread.expected for thread in self._live]))
-        for thread, box in zip(self._live, carried, strict=True):
-            thread.expected = box
-            thread.strength *= _FADING
+        carried = flow.carried(np.array([tracklet.expected for tracklet in self._live]))
+        for tracklet, box in zip(self._live, carried, strict=True):
+            tracklet.expected = box
+            tracklet.strength *= _FADING
         # Points in a box may be the background's, so staying put is a second guess.
-        guesses = np.stack([carried, [thread.last for thread in self._live]])
-        overlap = iou(_grown(guesses)[:, :, None], _grown(boxes)).max(0)  # [threads, boxes]
-        strength = np.array([thread.strength for thread in self._live])
+        guesses = np.stack([carried, [tracklet.last for tracklet in self._live]])
+        overlap = iou(_grown(guesses)[:, :, None], _grown(boxes)).max(0)  # [tracklets, boxes]
+        strength = np.array([tracklet.strength for tracklet in self._live])
         gain = overlap * (overlap > _MIN_OVERLAP) * strength[:, None] * np.sqrt(confidence)
         pairs = zip(*linear_sum_assignment(gain, maximize=True), strict=True)
         return {int(place): self._live[row] for row, place in pairs if gain[row, place] > 0}
@@ -101,36 +101,36 @@ class Linker:
 
         A tube needs `min_share` of the merit that the best ones gather over the same steps.
         """
-        threads = [thread for thread in self._ended + self._live if thread.selected]
+        tracklets = [tracklet for tracklet in self._ended + self._live if tracklet.selected]
         kept: dict[int, Track] = {}
         taken: dict[int, list[Floats]] = defaultdict(list)
         leading_s = np.zeros(len(self._frames))  # the most merit at each step
-        for thread in sorted(threads, key=lambda thread: -thread.merit_s):
-            score, steps = self._score(thread), list(thread.boxes)
+        for tracklet in sorted(tracklets, key=lambda tracklet: -tracklet.merit_s):
+            score, steps = self._score(tracklet), list(tracklet.boxes)
             if kept and score < _MIN_SCORE:
                 break
-            if thread.merit_s < min_share * leading_s[steps].sum():
+            if tracklet.merit_s < min_share * leading_s[steps].sum():
                 continue
             overlaps = [
                 iou(np.array(taken[step]), box).max() if taken[step] else 0
-                for step, box in thread.boxes.items()
+                for step, box in tracklet.boxes.items()
             ]
             if np.mean(overlaps) < _SAME_TUBE_IOU:
-                kept[thread.number] = self._track(thread, score)
-                leading_s[steps] = np.maximum(leading_s[steps], thread.merit_s / len(steps))
-                for step, box in thread.boxes.items():
+                kept[tracklet.number] = self._track(tracklet, score)
+                leading_s[steps] = np.maximum(leading_s[steps], tracklet.merit_s / len(steps))
+                for step, box in tracklet.boxes.items():
                     taken[step].append(box)
         return kept
 
-    def _score(self, thread: Thread) -> float:
+    def _score(self, tracklet: Tracklet) -> float:
         watched_s = self._video.times[self._frames[-1] + 1] - self._video.times[self._frames[0]]
-        return float(thread.merit_s / (thread.merit_s + min(watched_s, _HORIZON_S)))
+        return float(tracklet.merit_s / (tracklet.merit_s + min(watched_s, _HORIZON_S)))
 
-    def _track(self, thread: Thread, score: float) -> Track:
+    def _track(self, tracklet: Tracklet, score: float) -> Track:
         """It reaches halfway to the steps on either side, at which the actor was not seen."""
         frames, scale = self._frames, [self._video.width, self._video.height] * 2
-        boxes = {frames[step]: as_box(box * scale) for step, box in thread.boxes.items()}
-        first, last = min(thread.boxes), max(thread.boxes)
+        boxes = {frames[step]: as_box(box * scale) for step, box in tracklet.boxes.items()}
+        first, last = min(tracklet.boxes), max(tracklet.boxes)
         start = (frames[max(first - 1, 0)] + frames[first] + 1) // 2
         end = (frames[last] + frames[min(last + 1, len(frames) - 1)]) // 2 + 1
         keys: dict[int, Box | None] = {start: boxes[frames[first]]}

@@ -8,7 +8,7 @@ from locate_core.achpl.config import DETR, Preset, Source, preset_named
 from locate_core.achpl.learner import Learner
 from locate_core.achpl.perception import Perception
 from locate_core.achpl.proposals import Detr, ProposalSource, selective_search
-from locate_core.achpl.run import Run
+from locate_core.achpl.run import ActorRun
 from locate_core.achpl.weights import Weights
 from locate_core.compute import choose_device
 from locate_core.video import Video
@@ -54,10 +54,10 @@ class ActorModel:
         *,
         learn: bool = True,
         group: bool = False,
-    ) -> Run:
+    ) -> ActorRun:
         """`group` spreads attention, to find everyone who takes part and not just who leads."""
         preset = self.preset.for_group() if group else self.preset
-        return Run(
+        return ActorRun(
             video, self.perception.watch(video, start, end), self.learner, preset, learn=learn
         )
 
@@ -69,8 +69,8 @@ class ActorModel:
     ) -> None:
         """Learn from each video in one pass. On `stop`, what was learnt so far is kept."""
         total = sum(video.frames for video in videos)
-        sightings = (sighting for video in videos for sighting in self.run(video))
-        for done, _ in enumerate(sightings, 1):
+        results = (result for video in videos for result in self.run(video))
+        for done, _ in enumerate(results, 1):
             if report:
                 report(done / total)
             if stop():

@@ -8,9 +8,9 @@ import numpy as np
 from torch import Tensor
 
 from locate_core.achpl.config import Preset
-from locate_core.achpl.flow import Flow, steadied
+from locate_core.achpl.flow import Flow, stabilised
 from locate_core.achpl.frozen import resized
-from locate_core.achpl.proposals import Proposals, ProposalSource
+from locate_core.achpl.proposals import BoxProposals, ProposalSource
 from locate_core.arrays import Floats
 from locate_core.video import Picture, Video
 
@@ -23,7 +23,7 @@ class Observation:
     features: Tensor  # [channels, rows, columns]
     before: Tensor  # the last observation's features, as this camera sees them; at first, these
     flow: Flow
-    proposals: Proposals
+    proposals: BoxProposals
 
 
 @dataclass(frozen=True)
@@ -49,8 +49,8 @@ class Perception:
             then = [now[0] if last_picture is None else last_picture, *now[:-1]]
             flows = list(map(Flow.between, then, now))
             features = list(self.backbone(now))
-            if preset.steady:
-                before = list(self.backbone(list(map(_steadied, then, now, flows, proposals))))
+            if preset.stabilise:
+                before = list(self.backbone(list(map(_stabilised, then, now, flows, proposals))))
             else:
                 before = [features[0] if last_features is None else last_features, *features[:-1]]
             last_picture, last_features = now[-1], features[-1]
@@ -73,7 +73,7 @@ def steps(times: Floats, frames: range, step_s: float) -> list[int]:
     return sorted(set(np.rint(places).astype(int).tolist()))
 
 
-def _steadied(before: Picture, after: Picture, flow: Flow, proposals: Proposals) -> Picture:
+def _stabilised(before: Picture, after: Picture, flow: Flow, proposals: BoxProposals) -> Picture:
     height, width, _ = after.shape
     people = proposals.boxes[proposals.person > 0.5]
-    return steadied(before, after, flow.camera((width, height), people))
+    return stabilised(before, after, flow.camera((width, height), people))

@@ -8,16 +8,16 @@ from torch import Tensor, nn
 
 from locate_core.achpl.config import Preset
 
-Memory: TypeAlias = tuple[Tensor, Tensor]  # an LSTM's hidden and cell states
+LstmState: TypeAlias = tuple[Tensor, Tensor]  # an LSTM's hidden and cell states
 
 
 @dataclass(frozen=True)
-class Recollection:
+class RecurrentState:
     """What one step leaves for the next. Gradients stop here."""
 
-    stack: list[Memory]
-    actor: Memory
-    geometry: Memory
+    stack: list[LstmState]
+    actor: LstmState
+    geometry: LstmState
     anticipated: Tensor  # [cells, channels]
 
 
@@ -26,7 +26,7 @@ class Prediction:
     scene: Tensor  # [cells, channels]
     actor: Tensor  # [channels]
     change: Tensor  # [4]: in the leading actor's centre, and the roots of its width and height
-    recollection: Recollection
+    state: RecurrentState
 
 
 class Predictor(nn.Module):
@@ -42,13 +42,16 @@ class Predictor(nn.Module):
         widths = [channels * (1 + self.residual), *[hidden] * (preset.depth - 1)]
         self.stack = nn.ModuleList(nn.LSTMCell(width, hidden) for width in widths)
         self.actor, self.actor_head = nn.LSTMCell(channels, hidden), nn.Linear(hidden, channels)
-        self.geometry, self.geometry_head = nn.LSTMCell(channels, hidden), _silent(hidden, 4)
+        self.geometry, self.geometry_head = (
+            nn.LSTMCell(channels, hidden),
+            _zero_initialised(hidden, 4),
+        )
         if self.residual:
             # A cell must see its neighbours to tell what is about to move into it.
             self.around = nn.Conv2d(channels, channels, 3, padding=1)
-            self.scene_head = _silent(hidden + channels, channels)
+            self.scene_head = _zero_initialised(hidden + channels, channels)
 
-    def forward(self, features: Tensor, past: Recollection | None) -> Prediction:
+    def forward(self, features: Tensor, past: RecurrentState | None) -> Prediction:
         """From one step's [channels, rows, columns] features, the next step's."""
         cells = features.flatten(1).T  # [cells, channels]
         past = past or self._blank(cells)
@@ -64,14 +67,14 @@ class Predictor(nn.Module):
         scene = cells + self.scene_head(torch.cat([signal, around], 1)) if self.residual else signal
         event = (alpha * past.anticipated).sum(0)  # section 3.4
         actor, geometry = self.actor(event, past.actor), self.geometry(event, past.geometry)
-        kept = Recollection(
+        kept = RecurrentState(
             [*map(_detached, stack)], _detached(actor), _detached(geometry), scene.detach()
         )
         return Prediction(scene, self.actor_head(actor[0]), self.geometry_head(geometry[0]), kept)
 
-    def _blank(self, cells: Tensor) -> Recollection:
+    def _blank(self, cells: Tensor) -> RecurrentState:
         each, one = cells.new_zeros(len(cells), self.hidden), cells.new_zeros(self.hidden)
-        return Recollection([(each, each)] * len(self.stack), (one, one), (one, one), cells)
+        return RecurrentState([(each, each)] * len(self.stack), (one, one), (one, one), cells)
 
 
 def event_error(before: Tensor, now: Tensor, predicted: Tensor) -> Tensor:
@@ -94,7 +97,7 @@ def geometry_error(start: Tensor, end: Tensor, change: Tensor) -> Tensor:
     return torch.linalg.vector_norm(miss[:2]) + miss[2:].square().sum()
 
 
-def _silent(inputs: int, outputs: int) -> nn.Linear:
+def _zero_initialised(inputs: int, outputs: int) -> nn.Linear:
     """A layer that starts by predicting no change, which is a good guess."""
     layer = nn.Linear(inputs, outputs)
     nn.init.zeros_(layer.weight)
@@ -102,5 +105,5 @@ def _silent(inputs: int, outputs: int) -> nn.Linear:
     return layer
 
 
-def _detached(memory: Memory) -> Memory:
+def _detached(memory: LstmState) -> LstmState:
     return memory[0].detach(), memory[1].detach()

@@ -20,13 +20,13 @@ _SAME_OBJECT_IOU = 0.7
 
 
 @dataclass(frozen=True)
-class Proposals:
+class BoxProposals:
     boxes: Floats  # [N, 4]
     objectness: Floats  # [N]
     person: Floats  # [N]: the part of the objectness that is for a person
 
 
-ProposalSource: TypeAlias = Callable[[Sequence[Picture]], list[Proposals]]
+ProposalSource: TypeAlias = Callable[[Sequence[Picture]], list[BoxProposals]]
 
 
 class Detr:
@@ -41,33 +41,34 @@ class Detr:
         self._min_objectness = min_objectness
 
     @torch.inference_mode()
-    def __call__(self, pictures: Sequence[Picture]) -> list[Proposals]:
+    def __call__(self, pictures: Sequence[Picture]) -> list[BoxProposals]:
         queries = self._frozen.network(self._frozen.batch(pictures)).last_hidden_state.float()
-        chances = self._classes(queries).softmax(-1).cpu()  # [pictures, queries, classes + nothing]
+        # [pictures, queries, classes + nothing]
+        probabilities = self._classes(queries).softmax(-1).cpu()
         corners = box_convert(self._boxes(queries).sigmoid(), "cxcywh", "xyxy").clamp(0, 1).cpu()
         found = []
         for boxes, objectness, person in zip(
-            corners, 1 - chances[..., -1], chances[..., _PERSON], strict=True
+            corners, 1 - probabilities[..., -1], probabilities[..., _PERSON], strict=True
         ):
             kept = nms(boxes, objectness + person, _SAME_OBJECT_IOU)
             kept = kept[objectness[kept] >= self._min_objectness]
             kept = kept[(boxes[kept, 2:] - boxes[kept, :2]).amin(1) > 1e-3]
             found.append(
-                Proposals(*(part[kept].double().numpy() for part in (boxes, objectness, person)))
+                BoxProposals(*(part[kept].double().numpy() for part in (boxes, objectness, person)))
             )
         return found
 
 
-def no_proposals(pictures: Sequence[Picture]) -> list[Proposals]:
-    return [Proposals(np.zeros((0, 4)), np.zeros(0), np.zeros(0))] * len(pictures)
+def no_proposals(pictures: Sequence[Picture]) -> list[BoxProposals]:
+    return [BoxProposals(np.zeros((0, 4)), np.zeros(0), np.zeros(0))] * len(pictures)
 
 
-def selective_search(pictures: Sequence[Picture]) -> list[Proposals]:
+def selective_search(pictures: Sequence[Picture]) -> list[BoxProposals]:
     """Needs no weights, and knows nothing of people: every box is as good as another."""
     return [_regions(picture) for picture in pictures]
 
 
-def _regions(picture: Picture, longest: int = 256, most: int = 300) -> Proposals:
+def _regions(picture: Picture, longest: int = 256, most: int = 300) -> BoxProposals:
     scale = longest / max(picture.shape)
     height, width = (max(round(side * scale), 16) for side in picture.shape[:2])
     search = cv2.ximgproc.segmentation.createSelectiveSearchSegmentation()
@@ -78,4 +79,4 @@ def _regions(picture: Picture, longest: int = 256, most: int = 300) -> Proposals
     boxes = boxes[(size(boxes).min(1) > 0.06) & (area(boxes) < 0.9)]
     distinct = nms(torch.from_numpy(boxes), torch.from_numpy(area(boxes)), _SAME_OBJECT_IOU)
     kept = distinct[:most].numpy()
-    return Proposals(boxes[kept], np.ones(len(kept)), np.zeros(len(kept)))
+    return BoxProposals(boxes[kept], np.ones(len(kept)), np.zeros(len(kept)))

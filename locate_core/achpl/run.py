@@ -10,11 +10,11 @@ from torch import Tensor
 from locate_core.achpl.attention import select, surprise
 from locate_core.achpl.config import Preset
 from locate_core.achpl.learner import Learner
-from locate_core.achpl.linking import Linker, Thread
+from locate_core.achpl.linking import Linker, Tracklet
 from locate_core.achpl.perception import Observation
 from locate_core.achpl.predictor import (
     Prediction,
-    Recollection,
+    RecurrentState,
     actor_features,
     event_error,
     geometry_error,
@@ -28,7 +28,7 @@ _PEAK_FADING = 0.95  # a step
 
 
 @dataclass(frozen=True)
-class Sighting:
+class FrameResult:
     """What was made of one frame. Frames between the model's steps share a heat map."""
 
     frame: int
@@ -37,8 +37,8 @@ class Sighting:
     heat: Floats  # [rows, columns], spread over the picture: error as a share of its recent peak
 
 
-class Run:
-    """Iterate it for each frame's `Sighting`. Stopping early is fine: `tubes` has what was seen."""
+class ActorRun:
+    """Iterate it for each frame's `FrameResult`. Stopping early is fine: `tubes` has what was seen."""
 
     def __init__(
         self,
@@ -52,14 +52,14 @@ class Run:
         self._video, self._observations = video, iter(observations)
         self._learner, self._preset, self._learn = learner, preset, learn
         self._linker = Linker(video)
-        self._past: Recollection | None = None
+        self._past: RecurrentState | None = None
         self._last: Observation | None = None
         self._peak = 1e-6
         self._steps = 0
         self.features: Floats = np.full(preset.channels, -np.inf, np.float32)  # Eq. 4, max-pooled
         self.error = self.idle_error = 0.0  # summed; and as it would be if no change were predicted
 
-    def __iter__(self) -> Iterator[Sighting]:
+    def __iter__(self) -> Iterator[FrameResult]:
         for observation in self._observations:
             yield from self.step(observation)
 
@@ -73,7 +73,7 @@ class Run:
         """By number, best first. Each has a keyframe at every step; `thinned` leaves few."""
         return self._linker.tubes(self._preset.min_share)
 
-    def step(self, seen: Observation) -> list[Sighting]:
+    def step(self, seen: Observation) -> list[FrameResult]:
         """The frames since the last observation, up to this one's."""
         before, now = seen.before.flatten(1).T, seen.features.flatten(1).T  # [cells, channels]
         learning = self._learn and self._last is not None
@@ -82,20 +82,20 @@ class Run:
             error = event_error(before, now, prediction.scene)
             actor = actor_features(now, error.detach())
             heat = error.detach().reshape(seen.features.shape[1:]).cpu().numpy()
-            threads, selected = self._localise(seen, heat)
+            tracklets, selected = self._localise(seen, heat)
             if learning:
-                loss = error.mean() + self._object_loss(prediction, actor, threads)  # Eq. 6
+                loss = error.mean() + self._object_loss(prediction, actor, tracklets)  # Eq. 6
                 self._learner.update(loss)
         self.features = np.maximum(self.features, actor.cpu().numpy())
         self.error += float(heat.sum())
         self.idle_error += float(event_error(before, now, before).sum())
-        sightings = self._sightings(seen.frame, threads, selected, heat)
-        self._past, self._last = prediction.recollection, seen
+        results = self._results(seen.frame, tracklets, selected, heat)
+        self._past, self._last = prediction.state, seen
         self._steps += 1
-        return sightings
+        return results
 
-    def _localise(self, seen: Observation, error: Floats) -> tuple[list[Thread], list[bool]]:
-        """Each proposal's thread and whether it is selected, likeliest first."""
+    def _localise(self, seen: Observation, error: Floats) -> tuple[list[Tracklet], list[bool]]:
+        """Each proposal's tracklet and whether it is selected, likeliest first."""
         found, preset = seen.proposals, self._preset
         confidence = found.person + preset.thing_weight * (found.objectness - found.person)
         kept = np.argsort(-confidence, kind="stable")[: (confidence >= preset.min_objectness).sum()]
@@ -104,35 +104,37 @@ class Run:
         # The first step of several has nothing to be surprised by, and selects nothing.
         selected &= self._last is not None or seen.frame == self._video.frames - 1
         merit = confidence * surprise(error, boxes)
-        threads = self._linker.step(seen.frame, seen.flow, boxes, confidence, merit, selected)
-        return threads, selected.tolist()
+        tracklets = self._linker.step(seen.frame, seen.flow, boxes, confidence, merit, selected)
+        return tracklets, selected.tolist()
 
-    def _object_loss(self, prediction: Prediction, actor: Tensor, threads: list[Thread]) -> Tensor:
+    def _object_loss(
+        self, prediction: Prediction, actor: Tensor, tracklets: list[Tracklet]
+    ) -> Tensor:
         """Eq. 5. The box whose change is predicted is that of the tube that leads so far."""
         loss: Tensor = torch.linalg.vector_norm(actor - prediction.actor)
-        followed = [thread for thread in threads if self._steps - 1 in thread.boxes]
+        followed = [tracklet for tracklet in tracklets if self._steps - 1 in tracklet.boxes]
         if not followed:
             return loss
-        leader = max(followed, key=lambda thread: thread.merit_s)
+        leader = max(followed, key=lambda tracklet: tracklet.merit_s)
         start, end = (actor.new_tensor(leader.boxes[self._steps - back]) for back in (1, 0))
         return loss + geometry_error(start, end, prediction.change)
 
-    def _sightings(
-        self, frame: int, threads: list[Thread], selected: list[bool], error: Floats
-    ) -> list[Sighting]:
+    def _results(
+        self, frame: int, tracklets: list[Tracklet], selected: list[bool], error: Floats
+    ) -> list[FrameResult]:
         self._peak = max(self._peak * _PEAK_FADING, float(error.max()), 1e-6)
         heat, scale = error / self._peak, [self._video.width, self._video.height] * 2
-        ends = np.reshape([thread.last for thread in threads], (-1, 4)) * scale
+        ends = np.reshape([tracklet.last for tracklet in tracklets], (-1, 4)) * scale
         starts = (
-            np.reshape([t.boxes.get(self._steps - 1, t.last) for t in threads], (-1, 4)) * scale
+            np.reshape([t.boxes.get(self._steps - 1, t.last) for t in tracklets], (-1, 4)) * scale
         )
         previous = self._last.frame if self._last else frame - 1
-        sightings = []
+        results = []
         for between in range(previous + 1, frame + 1):
             boxes = starts + (ends - starts) * (between - previous) / (frame - previous)
-            rows = list(zip(threads, map(as_box, boxes), selected, strict=True))
-            actors = {thread.number: box for thread, box, chosen in rows if chosen}
-            sightings.append(
-                Sighting(between, actors, [box for _, box, chosen in rows if not chosen], heat)
+            rows = list(zip(tracklets, map(as_box, boxes), selected, strict=True))
+            actors = {tracklet.number: box for tracklet, box, chosen in rows if chosen}
+            results.append(
+                FrameResult(between, actors, [box for _, box, chosen in rows if not chosen], heat)
             )
-        return sightings
+        return results

@@ -1,1 +1,1 @@
-"""Skinned bodies, and posing them from a Motion."""
+"""SMPL's skeleton and pose parameters, and the skinned meshes that they move."""

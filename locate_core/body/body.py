@@ -6,8 +6,8 @@ from functools import cache, cached_property
 import numpy as np
 
 from locate_core.arrays import Floats, Ints
-from locate_core.motion.geometry import forward_kinematics, offsets_of, rotate, unit
-from locate_core.motion.skeleton import MANNEQUIN
+from locate_core.body.skeleton import MANNEQUIN
+from locate_core.geometry import forward_kinematics, offsets_of, rotate, unit
 
 
 @dataclass(frozen=True, eq=False)

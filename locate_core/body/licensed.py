@@ -8,12 +8,11 @@ from pathlib import Path
 import numpy as np
 
 from locate_core.archive import open_archive
-from locate_core.arrays import Floats, Ints
+from locate_core.arrays import Floats, Ints, all_finite
 from locate_core.body.body import Body
 from locate_core.body.pickles import read_arrays
+from locate_core.body.poses import SmplPoses
 from locate_core.errors import InputError, blame
-from locate_core.motion.gaps import is_whole
-from locate_core.motion.motion import SmplPoses
 
 _KEYS = ("v_template", "f", "shapedirs", "posedirs", "J_regressor", "weights", "kintree_table")
 _FAMILIES = {24: "smpl", 52: "smplh", 55: "smplx"}
@@ -129,7 +128,7 @@ def _model(
         raise InputError("its arrays do not have the shapes of an SMPL, SMPL-H or SMPL-X body")
     if not ((tree[0, 1:] >= 0) & (tree[0, 1:] < np.arange(1, joints))).all():
         raise InputError("its 'kintree_table' is not a skeleton")
-    if not all(map(is_whole, (template, shapes, correctives, regressor, weights))):
+    if not all(map(all_finite, (template, shapes, correctives, regressor, weights))):
         raise InputError("has values that are not finite numbers")
     parents = np.r_[-1, tree[0, 1:].astype(int)]
     shapes, correctives = shapes[..., :_SHAPE_DIRECTIONS], correctives.reshape(vertices * 3, -1)

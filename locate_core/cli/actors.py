@@ -47,7 +47,7 @@ def actors(
     source_fps: SourceFps = None,
 ) -> None:
     """Find who acts in videos, as scored tubes of boxes."""
-    from locate_core.labels.track_formats import Tracked, choose_format, write_tracks
+    from locate_core.labels.track_formats import VideoTracks, choose_format, write_tracks
 
     settings, videos = preset_named(preset), find_videos(paths)
     if not videos:
@@ -81,7 +81,9 @@ def actors(
                 faults.append(error)
                 continue
             name = video.name if uses[video.name] == 1 else path.as_posix()
-            results.append(Tracked(replace(video.info, name=name), [*run.tubes().values()][:top]))
+            results.append(
+                VideoTracks(replace(video.info, name=name), [*run.tubes().values()][:top])
+            )
     if results:
         write_tracks(out, results, format_name)
         if save_state:

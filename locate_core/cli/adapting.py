@@ -15,7 +15,7 @@ from locate_core.cli.options import Device, DryRun, Minutes, RunFolder, WeightsF
 from locate_core.errors import InputError
 from locate_core.project.project import Project
 from locate_core.training.runs import Progress, Run
-from locate_core.training.subjects import subjects, videos
+from locate_core.workflows.actor_examples import actor_examples, videos
 
 
 def adapt(
@@ -36,7 +36,7 @@ def adapt(
     run.check_free()
     with Project(project) as opened:
         clips = videos(opened)
-        found = [] if part == "predictor" else subjects(opened, scenes=part == "scene-head")
+        found = [] if part == "predictor" else actor_examples(opened, scenes=part == "scene-head")
     labelled = [subject for subject in found if subject.label]
     counts = Counter(subject.label for subject in labelled)
     if not clips:
@@ -58,7 +58,7 @@ def adapt(
         return
 
     from locate_core.achpl.model import ActorModel
-    from locate_core.training import actor_runs
+    from locate_core.workflows import adapt as actor_runs
 
     with progress_bar("Training", 1) as (bar, task):
 

@@ -12,8 +12,7 @@ from rich.console import Console
 from rich.progress import Progress, TaskID
 
 from locate_core.cli import SUPERVISED
-from locate_core.errors import InputError
-from locate_core.motion.formats.options import MissingRateError
+from locate_core.errors import InputError, MissingRateError
 
 _Item = TypeVar("_Item")
 

@@ -7,8 +7,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from locate_core.errors import InputError
-from locate_core.motion.conventions import Axis
-from locate_core.motion.library import TakeFile, find_takes
+from locate_core.motion.cleanup.conventions import Axis
 
 Paths = Annotated[list[Path], Argument(metavar="PATH...", help="Motion files, or folders of them.")]
 ProjectPath = Annotated[Path, Argument(metavar="PROJECT", help="A .locate file.")]
@@ -38,10 +37,3 @@ def _positive(minutes: float | None) -> float | None:
 
 
 Minutes = Annotated[float | None, Option(callback=_positive, help="How long to train for.")]
-
-
-def takes_in(paths: list[Path], *, videos: bool = False) -> list[TakeFile]:
-    takes = find_takes(paths, videos=videos)
-    if not takes:
-        raise InputError("holds no motion files" + " or videos" * videos, paths[0])
-    return takes

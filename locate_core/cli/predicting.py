@@ -6,12 +6,13 @@ from typing import Annotated
 from typer import Option
 
 from locate_core.cli.console import finish, say, track
-from locate_core.cli.options import Device, Model, Paths, SourceFps, Up, takes_in
+from locate_core.cli.options import Device, Model, Paths, SourceFps, Up
 from locate_core.cli.reading import Mappings, Person, read_options, voice_doubts
 from locate_core.files import refuse_inputs
 from locate_core.labels.formats.activitynet import write_results
 from locate_core.locate.card import DEFAULT_MODEL
 from locate_core.text import counted
+from locate_core.workflows.add import find_media
 
 
 def predict(
@@ -26,7 +27,7 @@ def predict(
     mappings: Mappings = None,
 ) -> None:
     """Propose action spans: by default, those that the window shows."""
-    takes, options = takes_in(paths), read_options(source_fps, up, person, mappings)
+    takes, options = find_media(paths), read_options(source_fps, up, person, mappings)
     refuse_inputs(out, (take.path for take in takes))
 
     from locate_core.compute import joined, rank, shared_out

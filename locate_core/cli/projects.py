@@ -6,20 +6,20 @@ from typing import Annotated
 from typer import Option
 
 from locate_core.cli.console import finish, say, track
-from locate_core.cli.options import Device, Paths, ProjectPath, SourceFps, Up, takes_in
+from locate_core.cli.options import Device, Paths, ProjectPath, SourceFps, Up
 from locate_core.cli.reading import Mappings, read_options, voice_doubts
-from locate_core.errors import InputError
+from locate_core.errors import InputError, MissingRateError
 from locate_core.locate.card import identity
 from locate_core.locate.choice import choose_model, chosen_model
-from locate_core.motion.formats.options import MissingRateError
 from locate_core.motion.library import Kind
-from locate_core.motion.scan import Fault, scan
 from locate_core.project import clip_edits
 from locate_core.project.project import Project
 from locate_core.project.records import Clip
+from locate_core.scan import Fault, scan
 from locate_core.search import model as search_models
-from locate_core.study import due, study
 from locate_core.text import counted
+from locate_core.workflows.add import find_media
+from locate_core.workflows.propose import pending_clips, propose_and_index
 
 _STORED_AT_ONCE = 200
 
@@ -35,7 +35,7 @@ def add(
     mappings: Mappings = None,
 ) -> None:
     """Add takes and videos to a project, created if need be. Takes are proposed for and indexed."""
-    takes, options = takes_in(paths, videos=True), read_options(source_fps, up, 0, mappings)
+    takes, options = find_media(paths, videos=True), read_options(source_fps, up, 0, mappings)
     absent = [InputError("no such file or folder", t.path) for t in takes if not t.path.exists()]
     if len(absent) == len(takes):
         finish(absent)
@@ -87,7 +87,7 @@ def _read(project: Project, clips: list[Clip], device: str | None) -> None:
         if clip.kind == Kind.VIDEO and clip.needs_reading():
             project.store_scans({clip.id: scan(clip.path, clip.options)[0]})
     ids, model = {clip.id for clip in clips}, chosen_model(project)
-    if not (takes := [clip for clip in due(project, identity(model)) if clip.id in ids]):
+    if not (takes := [clip for clip in pending_clips(project, identity(model)) if clip.id in ids]):
         return
 
     from locate_core.locate.proposer import Proposer
@@ -96,4 +96,4 @@ def _read(project: Project, clips: list[Clip], device: str | None) -> None:
     proposer = Proposer.load(model, device)
     indexer = Indexer(search_models.search_model(search_models.chosen_model(project)), device)
     for first in track(range(0, len(takes), _STORED_AT_ONCE), "Proposing and indexing"):
-        study(takes[first : first + _STORED_AT_ONCE], proposer, indexer).store(project)
+        propose_and_index(takes[first : first + _STORED_AT_ONCE], proposer, indexer).store(project)

@@ -7,9 +7,9 @@ from typing import Annotated
 from typer import Option
 
 from locate_core.cli.console import say
-from locate_core.motion.conventions import Axis
+from locate_core.motion.cleanup.conventions import Axis
 from locate_core.motion.formats.options import ReadOptions
-from locate_core.motion.mapping import RigMapping
+from locate_core.motion.rigs.mapping import RigMapping
 
 Mappings = Annotated[
     list[Path] | None,

@@ -2,6 +2,7 @@
 
 import json
 import math
+from functools import partial
 from typing import Annotated
 
 from typer import Argument, Option, echo
@@ -11,11 +12,10 @@ from locate_core.cli.options import AsJson, Device, ProjectPath
 from locate_core.errors import InputError
 from locate_core.project.project import Project
 from locate_core.search.library import Library
-from locate_core.search.model import choose_model, chosen_model, search_model
+from locate_core.search.model import choose_model
 from locate_core.search.query import Answer, Filters
-from locate_core.search.store import store_entries, unindexed
+from locate_core.workflows.search import index_missing
 
-_STORED_AT_ONCE = 200
 _Marks = list[str] | None
 
 
@@ -49,7 +49,8 @@ def search(
     with Project(path) as project:
         if model:
             choose_model(project, model)
-        index_missing(project, device)
+        for error in index_missing(project, device, partial(track, title="Indexing")):
+            complain(error)
         library = Library(project)
     marks = [[library.moment(text) for text in marked or ()] for marked in (good, bad)]
     faults = []
@@ -61,24 +62,6 @@ def search(
         else:
             (_print_json if as_json else _print_table)(query, answer)
     finish(faults)
-
-
-def index_missing(project: Project, device: str | None = None) -> None:
-    """Each batch is stored when it is done, so a run that is stopped carries on from there."""
-    model = search_model(chosen_model(project))
-    if not (due := unindexed(project, model)):
-        return
-
-    from locate_core.search.indexer import Indexer
-
-    indexer = Indexer(model, device)
-    for first in track(range(0, len(due), _STORED_AT_ONCE), "Indexing"):
-        clips = due[first : first + _STORED_AT_ONCE]
-        entries = indexer.index_files((clip.path, clip.options) for clip in clips)
-        store_entries(project, {c.id: entry for c, entry in zip(clips, entries, strict=True)})
-        for entry in entries:
-            if entry.error:
-                complain(entry.error)
 
 
 def _print_json(query: str, answer: Answer) -> None:

@@ -3,10 +3,10 @@
 import numpy as np
 
 from locate_core.arrays import Floats
-from locate_core.motion.geometry import frame_from, length, unit
+from locate_core.body.skeleton import FEET, HIPS, JOINT_COUNT, SHOULDERS
+from locate_core.body.skeleton import Joint as J
+from locate_core.geometry import frame_from, length, unit
 from locate_core.motion.resample import interpolate
-from locate_core.motion.skeleton import FEET, HIPS, JOINT_COUNT, SHOULDERS
-from locate_core.motion.skeleton import Joint as J
 
 FPS = 30.0  # takes are brought to this rate first
 FRAMES_PER_STEP = 4

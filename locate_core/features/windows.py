@@ -8,7 +8,7 @@ import numpy as np
 from locate_core.arrays import Floats
 from locate_core.features.body import FPS, FRAMES_PER_STEP, SNIPPETS, snippets, steps
 from locate_core.locate.config import Input
-from locate_core.motion.cuts import find_cuts
+from locate_core.motion.cleanup.cuts import find_cuts
 
 STEP_S = FRAMES_PER_STEP / FPS
 _WINDOW_FRAMES = 2080  # 69 s

@@ -22,7 +22,7 @@ from locate_core.locate.decoding import decode
 from locate_core.locate.model import LocATe
 from locate_core.motion.formats.options import ReadOptions
 from locate_core.motion.motion import Motion
-from locate_core.motion.scan import Scan, scan
+from locate_core.scan import Scan, scan
 
 Also: TypeAlias = Callable[[Motion, list[Window] | None], object]  # shares each take's features
 _WEAKEST_SCORE = 0.01  # before calibration; the ranked list ends here

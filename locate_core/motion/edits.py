@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from locate_core.arrays import Floats
-from locate_core.motion.formats.amass import posed_joints
-from locate_core.motion.geometry import orthonormal, rotation_matrices, rotation_vectors
-from locate_core.motion.motion import Motion, SmplPoses
+from locate_core.body.poses import SmplPoses, posed_joints
+from locate_core.body.skeleton import MIRRORED, rest_joints
+from locate_core.geometry import orthonormal, rotation_matrices, rotation_vectors
+from locate_core.motion.motion import Motion
 from locate_core.motion.resample import interpolate
-from locate_core.motion.skeleton import MIRRORED, rest_joints
 
 _FLIP = np.array([-1, 1, 1], np.float32)
 _LEVEL = np.array([1, 0, 1], np.float32)

@@ -5,28 +5,16 @@ from functools import cached_property
 
 import numpy as np
 
-from locate_core.arrays import Floats
+from locate_core.arrays import Floats, all_finite, non_finite_rows
+from locate_core.body.poses import SmplPoses
+from locate_core.body.skeleton import FEET, JOINT_COUNT
 from locate_core.errors import InputError
-from locate_core.motion.gaps import Gaps, is_whole, lost_in
-from locate_core.motion.geometry import length
+from locate_core.geometry import length
+from locate_core.motion.cleanup.gaps import Gaps
 from locate_core.motion.limits import MAX_DURATION_S, check_rate, check_size
 from locate_core.motion.resample import resample
-from locate_core.motion.skeleton import FEET, JOINT_COUNT
 
 _SOLE_M = 0.02  # from the lowest foot joint down to the floor
-
-
-@dataclass(frozen=True, eq=False)
-class SmplPoses:
-    """The parameters of a take that came as SMPL poses, for the user's own body files."""
-
-    family: str  # "smpl", "smplh" or "smplx"
-    rotvecs: Floats  # [T, 52, 3] in SMPL-H's order, in the file's own axes
-    face: Floats  # [T, 3, 3]: SMPL-X's jaw and eyes
-    trans: Floats  # [T, 3], in the file's own axes
-    upright: Floats  # [3, 3], from the file's axes to Y up
-    betas: Floats
-    gender: str  # "female", "male" or "neutral"
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,8 +25,7 @@ class Motion:
     fps: float
     smpl: SmplPoses | None = None
     extremities: Floats | None = None  # [T, 3, 3, 3]: how head, left and right hand are turned
-    people: int = 1  # how many the file holds
-    others: tuple["Motion", ...] = ()  # the rest of them, on the same clock and floor
+    others: tuple["Motion", ...] = ()  # the file's other people, on the same frames and axes
     gaps: Gaps = ()  # frames that were bridged: first, and one past the last
     rig: str = ""  # the id under which a RigMapping for this file is kept
     doubts: tuple[str, ...] = ()  # why the mapping, units or up axis may be wrong, a line each
@@ -61,6 +48,15 @@ class Motion:
     def duration_s(self) -> float:
         return self.frames / self.fps
 
+    @property
+    def people(self) -> int:
+        return 1 + len(self.others)
+
+    @property
+    def partner(self) -> "Motion | None":
+        """The other person of a take that has two. A partner's own partner is None."""
+        return self.others[0] if len(self.others) == 1 else None
+
     @cached_property
     def floor_m(self) -> float:
         return float(np.percentile(self.joints[:, FEET, 1].min(1), 5)) - _SOLE_M
@@ -71,7 +67,7 @@ class Motion:
     def joints_at(self, fps: float) -> Floats:
         return resample(self.joints, self.fps, fps)
 
-    def stretch(self, start_s: float = 0, end_s: float | None = None) -> range:
+    def frame_range(self, start_s: float = 0, end_s: float | None = None) -> range:
         """The frames from `start_s` up to `end_s`."""
         end_s = self.duration_s if end_s is None else end_s
         inside = 0 <= start_s < end_s < self.duration_s + 1 / self.fps
@@ -85,10 +81,12 @@ class Motion:
     def cut(
         self, start_s: float = 0, end_s: float | None = None, fps: float | None = None
     ) -> "Motion":
-        """The joints from `start_s` up to `end_s`, at `fps`."""
-        frames = self.stretch(start_s, end_s)
-        part = Motion(self.joints[frames.start : frames.stop], self.fps)
-        return Motion(part.joints_at(fps), fps) if fps else part
+        """Everyone's joints from `start_s` up to `end_s`, at `fps`."""
+        frames, fps = self.frame_range(start_s, end_s), fps or self.fps
+        check_rate(fps)
+        joints = resample(self.joints[frames.start : frames.stop], self.fps, fps)
+        others = tuple(other.cut(start_s, end_s, fps) for other in self.others)
+        return Motion(joints, fps, others=others)
 
     def energy(self, fps: float) -> Floats:
         """The joints' mean speed in m/s, sampled at `fps`."""
@@ -101,7 +99,7 @@ def check_frames(values: Floats, what: str) -> None:
     if not len(values):
         raise InputError("has no frames")
     check_size(len(values))
-    if not is_whole(values):
+    if not all_finite(values):
         raise InputError(
-            f"frame {lost_in(values).argmax()} has a {what} that is not a finite number"
+            f"frame {non_finite_rows(values).argmax()} has a {what} that is not a finite number"
         )

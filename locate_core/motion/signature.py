@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from locate_core.arrays import Floats
-from locate_core.motion.geometry import length, unit
+from locate_core.body.skeleton import Joint as J
+from locate_core.geometry import length, unit
 from locate_core.motion.motion import Motion
 from locate_core.motion.resample import interpolate
-from locate_core.motion.skeleton import Joint as J
 
 _INSTANTS = 16
 _LIMBS = np.array(

@@ -6,7 +6,7 @@ from pathlib import Path
 from locate_core.errors import InputError
 from locate_core.motion.formats.options import ReadOptions
 from locate_core.motion.library import TakeFile, free_key
-from locate_core.motion.mapping import RigMapping
+from locate_core.motion.rigs.mapping import RigMapping
 from locate_core.project.project import Project
 from locate_core.project.records import State
 from locate_core.project.store.edit import Edit, Row

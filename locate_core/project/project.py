@@ -17,8 +17,7 @@ from locate_core.labels.tracks import Track
 from locate_core.labels.vocabulary import BT20
 from locate_core.motion.formats.options import ReadOptions
 from locate_core.motion.library import Kind
-from locate_core.motion.mapping import RigMapping
-from locate_core.motion.scan import Fault, Scan
+from locate_core.motion.rigs.mapping import RigMapping
 from locate_core.project import label_sets
 from locate_core.project.records import (
     ActionClass,
@@ -37,6 +36,7 @@ from locate_core.project.store.edit import Edit
 from locate_core.project.store.editor import Editor
 from locate_core.project.store.media_paths import MediaPaths
 from locate_core.project.store.names import class_ids
+from locate_core.scan import Fault, Scan
 
 SUFFIX = ".locate"
 WEAKEST_PROPOSAL = 0.05  # weaker ones are not stored

@@ -8,7 +8,7 @@ from typing import TypeAlias
 from locate_core.labels.tracks import Track
 from locate_core.motion.formats.options import ReadOptions
 from locate_core.motion.library import Kind
-from locate_core.motion.scan import Fault, stamp
+from locate_core.scan import Fault, stamp
 
 
 class State(StrEnum):

@@ -3,7 +3,7 @@
 import numpy as np
 
 from locate_core.arrays import Floats
-from locate_core.motion.geometry import unit
+from locate_core.geometry import unit
 from locate_core.search.lexicon import common_actions, concepts
 from locate_core.search.model import CELL_S, LIKENESS, SIDED, SearchModel, sigmoid
 from locate_core.search.moments import Moments, running_max

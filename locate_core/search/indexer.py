@@ -9,16 +9,16 @@ import numpy as np
 from torch import Tensor
 
 from locate_core.arrays import Floats, Ints
+from locate_core.body.skeleton import Joint
 from locate_core.compute import choose_device, mixed_precision
 from locate_core.features.body import FPS
 from locate_core.features.windows import Window, windows
+from locate_core.geometry import length
 from locate_core.locate.batching import Batcher
 from locate_core.motion.formats.options import ReadOptions
-from locate_core.motion.geometry import length
 from locate_core.motion.motion import Motion
-from locate_core.motion.scan import Scan, scan
 from locate_core.motion.signature import signature
-from locate_core.motion.skeleton import Joint
+from locate_core.scan import Scan, scan
 from locate_core.search.model import CELL_S, WIDTH, SearchModel
 from locate_core.search.network import load_network
 from locate_core.search.store import CELL_UNIT, Entry

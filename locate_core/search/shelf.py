@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from locate_core.arrays import Bools, Floats, Ints
-from locate_core.motion.geometry import length
+from locate_core.geometry import length
 from locate_core.motion.signature import SIGNATURE_SIZE, recordings
 from locate_core.search.model import CELL_S, LIKENESS, WIDTH
 from locate_core.search.store import CELL_UNIT, Entry

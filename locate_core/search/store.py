@@ -11,10 +11,10 @@ import numpy as np
 from locate_core.arrays import Floats, Ints
 from locate_core.errors import InputError
 from locate_core.motion.library import Kind
-from locate_core.motion.scan import stamp
 from locate_core.motion.signature import SIGNATURE_SIZE
 from locate_core.project.project import Project
 from locate_core.project.records import Clip
+from locate_core.scan import stamp
 from locate_core.search.model import CELL_S, WIDTH, SearchModel
 
 CELL_UNIT = 127  # cells are stored as bytes

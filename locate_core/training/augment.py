@@ -3,9 +3,9 @@
 import numpy as np
 
 from locate_core.arrays import Floats
+from locate_core.body.skeleton import MIRRORED
 from locate_core.features.body import BONES, LOOSE_BONES
 from locate_core.motion.resample import interpolate
-from locate_core.motion.skeleton import MIRRORED
 from locate_core.training.recipe import AugmentConfig
 
 _NOISY_SHARE = 0.4

@@ -6,8 +6,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageOps
 
-from locate_core.errors import InputError, blame
-from locate_core.motion.formats.options import MissingRateError
+from locate_core.errors import InputError, MissingRateError, blame
 from locate_core.text import counted
 from locate_core.video.paths import numbered_images
 from locate_core.video.video import Picture, Video, check_limits

@@ -55,7 +55,7 @@ def test_no_input_is_overwritten(cli, tmp_path):
 
 
 def test_only_running_a_model_loads_torch():
-    modules = "locate_core.cli.actors, locate_core.achpl.retracking, locate_core.video.overlay"
+    modules = "locate_core.cli.actors, locate_core.achpl.retracking, locate_core.labels.overlay"
     subprocess.run(
         [sys.executable, "-c", f"import sys, {modules}; assert 'torch' not in sys.modules"],
         check=True,

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from locate_core.achpl.features import Describer
-from locate_core.achpl.groups import Groups
+from locate_core.achpl.clusters import Clusters
+from locate_core.achpl.features import ActionEncoder
 from locate_core.achpl.head import LabelHead
 from locate_core.achpl.weights import Weights
 from locate_core.errors import InputError
@@ -15,7 +15,7 @@ NAMES = np.array(["walk", "=jump", "sit"])[KINDS].tolist()
 
 
 def test_groups_come_largest_first():
-    members = Groups.fit(FEATURES, 3).members(FEATURES)
+    members = Clusters.fit(FEATURES, 3).members(FEATURES)
     assert [sorted(group) for group in members] == [
         np.flatnonzero(k == KINDS).tolist() for k in range(3)
     ]
@@ -23,10 +23,10 @@ def test_groups_come_largest_first():
 
 def test_there_are_no_more_groups_than_distinct_items():
     twins = FEATURES[[0, 0, 30]]
-    assert Groups.fit(twins, 21).members(twins) == [[0, 1], [2]]
-    assert Groups.fit(twins[:1], 21).members(twins[:1]) == [[0]]
+    assert Clusters.fit(twins, 21).members(twins) == [[0, 1], [2]]
+    assert Clusters.fit(twins[:1], 21).members(twins[:1]) == [[0]]
     with pytest.raises(InputError, match="nothing to group"):
-        Groups.fit(twins[:0], 3)
+        Clusters.fit(twins[:0], 3)
 
 
 def test_the_head_suggests_labels_for_the_rest_and_is_saved(tmp_path):
@@ -49,20 +49,20 @@ def test_a_track_is_described_by_a_view_of_its_actor(walk):
     def colours(pictures):
         return (np.array(pictures) > 190).mean((0, 1, 2))
 
-    describer = Describer("colours", colours)
+    encoder = ActionEncoder("colours", colours)
     actor = Track.from_boxes({frame: actor_box(frame) for frame in range(12)})
-    assert describer.describe(walk, actor) == pytest.approx([1, 0, 0], abs=0.01)
-    assert describer.describe(walk) == pytest.approx([0.707, 0.707, 0], abs=0.05)
+    assert encoder.encode(walk, actor) == pytest.approx([1, 0, 0], abs=0.01)
+    assert encoder.encode(walk) == pytest.approx([0.707, 0.707, 0], abs=0.05)
     with pytest.raises(InputError, match="no box in those frames"):
-        describer.describe(walk, actor, start=20)
+        encoder.encode(walk, actor, start=20)
 
 
-def test_both_describers_give_unit_vectors_that_tell_views_apart(walk, weights):
+def test_both_encoders_give_unit_vectors_that_tell_views_apart(walk, weights):
     actor = Track().with_box(0, actor_box(0))
-    for describer in (
-        Describer.load("cpu", Weights(weights)),
-        Describer.actor_centred(tiny_model()),
+    for encoder in (
+        ActionEncoder.load("cpu", Weights(weights)),
+        ActionEncoder.actor_centred(tiny_model()),
     ):
-        vectors = [describer.describe(walk, actor), describer.describe(walk, None, 3, 5)]
+        vectors = [encoder.encode(walk, actor), encoder.encode(walk, None, 3, 5)]
         assert np.linalg.norm(vectors, axis=1) == pytest.approx(1, abs=1e-3)
         assert not np.allclose(*vectors, atol=1e-3)

@@ -12,7 +12,7 @@ from locate_core.achpl.config import PRESETS
 from locate_core.achpl.learner import Learner
 from locate_core.achpl.model import ActorModel
 from locate_core.achpl.perception import Perception
-from locate_core.achpl.proposals import Proposals
+from locate_core.achpl.proposals import BoxProposals
 from locate_core.video import open_video
 from locate_core.video.writer import write_mp4
 
@@ -50,7 +50,7 @@ def by_colour(pictures):
         boxes = np.array([[x, y, x + w, y + h] for x, y, w, h in spots]) / (
             picture.shape[1::-1] * 2
         )
-        found.append(Proposals(boxes, np.array([0.8, 0.99]), np.array([0.8, 0.99])))
+        found.append(BoxProposals(boxes, np.array([0.8, 0.99]), np.array([0.8, 0.99])))
     return found
 
 

@@ -3,11 +3,11 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QDialogButtonBox
 
 from app.dialogs.mapping import MappingDialog
+from locate_core.body.skeleton import Joint as J
 from locate_core.errors import InputError
 from locate_core.motion.formats import read_motion
 from locate_core.motion.formats.options import ReadOptions
-from locate_core.motion.mapping import RigMapping, UnmappedRigError
-from locate_core.motion.skeleton import Joint as J
+from locate_core.motion.rigs.mapping import RigMapping, UnmappedRigError
 from tests.motion.rigs import bvh_text, miss_m, write_bvh
 
 

@@ -6,7 +6,7 @@ from PySide6.QtCore import QPointF, Qt
 
 from app.dialogs.naming import NamingDialog
 from locate_core.labels.tracks import Track
-from locate_core.motion.scan import scan
+from locate_core.scan import scan
 from locate_core.video import open_video
 from tests.video.clips import read_index, write_clip
 

@@ -11,13 +11,13 @@ import pytest
 from scipy.sparse import csc_matrix
 
 from locate_core.body.body import coarse_faces, mannequin
-from locate_core.body.figure import figure_for
 from locate_core.body.licensed import body_files, licensed_body
 from locate_core.body.pickles import read_arrays
 from locate_core.errors import InputError
-from locate_core.motion.conventions import TO_Y_UP
+from locate_core.motion.cleanup.conventions import TO_Y_UP
 from locate_core.motion.formats import read_motion
 from locate_core.motion.formats.options import ReadOptions
+from locate_core.motion.posing.figure import figure_for
 from tests.motion.takes import save
 
 smplx = pytest.importorskip("smplx")

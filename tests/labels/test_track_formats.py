@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from locate_core.errors import InputError
 from locate_core.labels.span import Span
-from locate_core.labels.track_formats import Tracked, read_tracks, write_tracks
+from locate_core.labels.track_formats import VideoTracks, read_tracks, write_tracks
 from locate_core.labels.tracks import Keyframe, Track
 from locate_core.video.video import VideoInfo
 
@@ -37,7 +37,7 @@ SHOWN = {
 
 
 def export(folder, name, tracks=TRACKS, **options):
-    write_tracks(folder / name, [Tracked(VIDEO, tracks)], **options)
+    write_tracks(folder / name, [VideoTracks(VIDEO, tracks)], **options)
     return folder / name
 
 
@@ -190,7 +190,7 @@ def test_faults_are_named(tmp_path, content, cause):
 
 
 def test_only_some_formats_hold_several_videos(tmp_path):
-    both = [Tracked(VIDEO, TRACKS), Tracked(replace(VIDEO, name="other.mp4"), TRACKS[:1])]
+    both = [VideoTracks(VIDEO, TRACKS), VideoTracks(replace(VIDEO, name="other.mp4"), TRACKS[:1])]
     write_tracks(tmp_path / "out.json", both)
     images = json.loads((tmp_path / "out.json").read_text())["images"]
     assert (

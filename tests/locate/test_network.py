@@ -2,16 +2,16 @@ import numpy as np
 import pytest
 import torch
 
+from locate_core.body.skeleton import Joint as J
 from locate_core.features.body import SNIPPET_SIZE, snippets, steps
 from locate_core.features.windows import windows
+from locate_core.geometry import rotation_matrices
 from locate_core.locate.config import DecodingConfig
 from locate_core.locate.decoder import Guesses
 from locate_core.locate.decoding import decode
 from locate_core.locate.encoder import Memory
 from locate_core.locate.model import LocATe, Output
 from locate_core.motion.formats import read_motion
-from locate_core.motion.geometry import rotation_matrices
-from locate_core.motion.skeleton import Joint as J
 from locate_core.training.recipe import recipe_for
 
 

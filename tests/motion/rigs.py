@@ -9,9 +9,9 @@ from functools import cache
 import numpy as np
 from scipy.spatial.transform import Rotation
 
+from locate_core.body.skeleton import MIRRORED, PARENTS, rest_joints
+from locate_core.body.skeleton import Joint as J
 from locate_core.files import RESOURCES
-from locate_core.motion.skeleton import MIRRORED, PARENTS, rest_joints
-from locate_core.motion.skeleton import Joint as J
 
 FPS = 30
 LIMBS = [1, 2, 4, 5, 7, 8, 16, 17, 18, 19, 20, 21]

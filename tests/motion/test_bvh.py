@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
-from locate_core.errors import InputError
+from locate_core.errors import InputError, MissingRateError
 from locate_core.motion.formats import read_motion, table
 from locate_core.motion.formats.bvh import euler_angles
-from locate_core.motion.formats.options import MissingRateError, ReadOptions
+from locate_core.motion.formats.options import ReadOptions
 from tests.motion.rigs import bvh_text, miss_m
 
 TEXT = bvh_text("xsens")

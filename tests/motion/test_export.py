@@ -4,11 +4,11 @@ import pybvh
 import pytest
 from PIL import Image, ImageSequence
 
+from locate_core.body.skeleton import MIRRORED
+from locate_core.body.skeleton import Joint as J
 from locate_core.errors import InputError
 from locate_core.motion.export import ExportOptions, export_take
 from locate_core.motion.formats import read_motion
-from locate_core.motion.skeleton import MIRRORED
-from locate_core.motion.skeleton import Joint as J
 from tests.motion.readers import bvh_joints, bvh_parts, glb_joints
 from tests.motion.rigs import LIMBS, STYLES, known_motion, miss_m, write_bvh
 from tests.motion.scenes import gltf, write_fbx, write_gltf

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
-from locate_core.errors import InputError
+from locate_core.body.skeleton import MIRRORED, rest_joints
+from locate_core.body.skeleton import Joint as J
+from locate_core.errors import InputError, MissingRateError
 from locate_core.motion.formats import may_be_motion, read_motion
-from locate_core.motion.formats.options import MissingRateError, ReadOptions
-from locate_core.motion.skeleton import MIRRORED, rest_joints
-from locate_core.motion.skeleton import Joint as J
+from locate_core.motion.formats.options import ReadOptions
 from tests.motion.rigs import LIMBS, UP, known_motion
 from tests.motion.takes import humanml3d_features, kinect, save, write_pku
 
@@ -149,7 +149,9 @@ def test_pku_keeps_two_people_apart_though_their_slots_swap(tmp_path):
     assert (first.people, first.gaps, second.gaps) == (2, ((20, 23),), ((0, 5),))
     assert np.allclose(first.joints[23:, LIMBS], JOINTS[23:, LIMBS], atol=1e-4)
     assert np.allclose(second.joints[5:, LIMBS], JOINTS[5:, LIMBS] + [9, 0, 0], atol=1e-4)
-    assert np.array_equal(first.others[0].joints, second.joints)
+    assert np.array_equal(first.partner.joints, second.joints)
+    assert np.array_equal(second.partner.joints, first.joints) and first.partner.partner is None
+    assert np.array_equal(first.cut(0.1, 0.5).partner.joints, second.joints[3:15])
     with pytest.raises(InputError, match="no person 2: it holds 2 people"):
         read_motion(path, ReadOptions(person=2))
 

@@ -4,14 +4,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from locate_core.body.skeleton import MIRRORED
+from locate_core.body.skeleton import Joint as J
 from locate_core.errors import InputError
 from locate_core.motion.export import export_take
 from locate_core.motion.formats import read_motion, read_rig
 from locate_core.motion.formats.options import ReadOptions
-from locate_core.motion.humanoid import find_humanoid
-from locate_core.motion.mapping import KEY_JOINTS, RigMapping, UnmappedRigError
-from locate_core.motion.skeleton import MIRRORED
-from locate_core.motion.skeleton import Joint as J
+from locate_core.motion.rigs.humanoid import find_humanoid
+from locate_core.motion.rigs.mapping import KEY_JOINTS, RigMapping, UnmappedRigError
 from tests.motion import rigs
 from tests.motion.rigs import STYLES, UP, known_motion, miss_m, write_bvh
 

@@ -9,7 +9,7 @@ from locate_core.errors import InputError
 from locate_core.motion.formats import fbx, read_motion
 from locate_core.motion.formats.gltf_data import GltfData
 from locate_core.motion.formats.rates import rate_of_keys
-from locate_core.motion.formats.scene import Track
+from locate_core.motion.formats.scene import Channel
 from tests.motion.rigs import miss_m
 from tests.motion.scenes import gltf, write_fbx, write_gltf
 
@@ -37,11 +37,11 @@ def test_sparse_keys_get_frames_between():
 
 def test_between_keys_tracks_follow_the_standard():
     keys, times = Rotation.random(3, rng=0), np.linspace(0, 2, 9)
-    turns = Rotation.from_quat(Track(np.arange(3.0), keys.as_quat()).at(times))
+    turns = Rotation.from_quat(Channel(np.arange(3.0), keys.as_quat()).at(times))
     assert (turns.inv() * Slerp(range(3), keys)(times)).magnitude().max() < 1e-4
     cubic = np.array([[0, 0, 0], [12, 8, 12]])[..., None] * np.ones(3)  # t cubed, with its slopes
-    assert np.allclose(Track(np.array([0, 2.0]), cubic).at(times)[:, 0], times**3)
-    assert Track(np.array([0, 2.0]), np.eye(3)[:2], stepped=True).at(times)[:, 1].tolist() == [
+    assert np.allclose(Channel(np.array([0, 2.0]), cubic).at(times)[:, 0], times**3)
+    assert Channel(np.array([0, 2.0]), np.eye(3)[:2], stepped=True).at(times)[:, 1].tolist() == [
         0
     ] * 8 + [1]
 

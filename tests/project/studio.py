@@ -5,11 +5,11 @@ from dataclasses import replace
 from locate_core.labels.span import Span
 from locate_core.labels.tracks import Track
 from locate_core.motion.library import find_takes
-from locate_core.motion.scan import scan
 from locate_core.project import clip_edits
 from locate_core.project.exchange import importing
 from locate_core.project.project import Project
 from locate_core.project.store import schema
+from locate_core.scan import scan
 from tests.synthetic import acted, save_take
 from tests.video.clips import write_clip
 

@@ -6,16 +6,16 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from locate_core.body.skeleton import PARENTS, Joint, rest_joints
 from locate_core.errors import InputError
 from locate_core.labels.span import Span
 from locate_core.motion.formats.options import ReadOptions
 from locate_core.motion.library import Kind, find_takes
-from locate_core.motion.mapping import KEY_JOINTS, RigMapping
-from locate_core.motion.scan import Fault, scan
-from locate_core.motion.skeleton import PARENTS, Joint, rest_joints
+from locate_core.motion.rigs.mapping import KEY_JOINTS, RigMapping
 from locate_core.project import clip_edits, relinking, review_progress, span_edits
 from locate_core.project.project import Project
 from locate_core.project.records import State
+from locate_core.scan import Fault, scan
 from tests.project.studio import project_of, propose, read_all, said, take, work
 from tests.synthetic import acted
 from tests.video.clips import write_images

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from locate_core.errors import InputError
 from locate_core.labels.span import Span
 from locate_core.motion.formats.options import ReadOptions
-from locate_core.motion.mapping import KEY_JOINTS, RigMapping
+from locate_core.motion.rigs.mapping import KEY_JOINTS, RigMapping
 from locate_core.project import (
     backups,
     class_edits,

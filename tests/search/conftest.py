@@ -2,10 +2,10 @@ import shutil
 
 import pytest
 
-from locate_core.cli.searching import index_missing
 from locate_core.motion.formats import read_motion
 from locate_core.project.project import Project
 from locate_core.search.library import Library
+from locate_core.workflows.search import index_missing
 from tests.search.takes import make_project, mirrored
 
 

@@ -1,9 +1,9 @@
 import numpy as np
 
+from locate_core.body.skeleton import MIRRORED
 from locate_core.motion.formats import joints
 from locate_core.motion.library import find_takes
 from locate_core.motion.motion import Motion
-from locate_core.motion.skeleton import MIRRORED
 from locate_core.project import clip_edits
 from locate_core.project.project import Project
 

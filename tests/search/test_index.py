@@ -3,18 +3,18 @@ import pickle
 import numpy as np
 import pytest
 
-from locate_core.cli.searching import index_missing
 from locate_core.features.body import FPS
 from locate_core.features.windows import windows
 from locate_core.motion.motion import Motion
-from locate_core.motion.scan import Scan
 from locate_core.motion.signature import recordings, signature
 from locate_core.project import clip_edits
+from locate_core.scan import Scan
 from locate_core.search import store
 from locate_core.search.indexer import Indexer
 from locate_core.search.library import Library
 from locate_core.search.model import search_model
 from locate_core.search.query import Filters
+from locate_core.workflows.search import index_missing
 from tests.search.takes import add_takes, clip_ids, make_project, middle, turned
 
 

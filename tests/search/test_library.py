@@ -5,17 +5,17 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
-from locate_core.cli.searching import index_missing
 from locate_core.errors import InputError
 from locate_core.labels.span import Span
 from locate_core.motion.motion import Motion
-from locate_core.motion.scan import Scan
 from locate_core.project import class_edits, span_edits
 from locate_core.project.records import Moment
+from locate_core.scan import Scan
 from locate_core.search import ranking
 from locate_core.search.library import Library
 from locate_core.search.model import choose_model
 from locate_core.search.query import Filters
+from locate_core.workflows.search import index_missing
 from tests.search.takes import add_takes, clip_ids, middle, mirrored, turned
 
 WHOLE = Filters(name="whole")

@@ -3,7 +3,7 @@ import re
 import numpy as np
 import pytest
 
-from locate_core.motion.skeleton import PARENTS, Joint
+from locate_core.body.skeleton import PARENTS, Joint
 from locate_core.training.synthetic import NAMES, performance
 from locate_core.training.synthetic.performer import FPS, Stage
 from locate_core.training.synthetic.scripts import SCRIPTS

@@ -2,8 +2,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from locate_core.errors import InputError
-from locate_core.motion.formats.options import MissingRateError
+from locate_core.errors import InputError, MissingRateError
 from locate_core.video import first_picture, is_video, open_video
 from locate_core.video.paths import find_videos
 from tests.video.clips import read_index, spell, write_images

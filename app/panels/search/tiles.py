@@ -9,10 +9,10 @@ from PySide6.QtGui import QIcon
 from app.widgets.basic import clock_text
 from app.widgets.theme import WARNING, icon
 from app.widgets.thumbnails import FRAME_S, SIZE, Tile
-from locate_core.body.render import Picture, render_frames
 from locate_core.motion.formats import read_motion
 from locate_core.motion.formats.options import ReadOptions
 from locate_core.motion.motion import Motion
+from locate_core.motion.posing.render import Picture, render_frames
 from locate_core.project.records import Clip, Moment
 from locate_core.search.query import Hit
 

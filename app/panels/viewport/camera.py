@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from locate_core.arrays import Floats
-from locate_core.motion.geometry import unit
+from locate_core.geometry import unit
 
 FIELD_OF_VIEW = math.radians(32)
 NEAR_M = 0.1

@@ -13,7 +13,7 @@ from app.panels.viewport.sketch_view import SketchView
 from app.panels.viewport.stage import Stage
 from app.state.session import Session
 from app.widgets.basic import button, column, row, text_label, toolbar
-from locate_core.motion.scan import Fault
+from locate_core.scan import Fault
 
 _FOR_TAKES = (
     "view_home",

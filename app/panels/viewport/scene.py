@@ -11,9 +11,9 @@ from app.panels.viewport.stage import JOINT_COLOURS, Stage
 from app.widgets.theme import DEEP
 from locate_core.arrays import Floats, Ints
 from locate_core.body.body import Body, Pose
-from locate_core.body.figure import Figure
-from locate_core.motion.geometry import rotate, swing, unit
-from locate_core.motion.skeleton import PARENTS
+from locate_core.body.skeleton import PARENTS
+from locate_core.geometry import rotate, swing, unit
+from locate_core.motion.posing.figure import Figure
 
 _FLOOR_RADIUS_M = 5.0
 _SHADOW_CELL_M = 0.035

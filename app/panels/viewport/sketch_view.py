@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 from app.panels.viewport.stage import JOINT_COLOURS, Stage
 from app.widgets.theme import ACCENT, DEEP, LINE, MUTED
 from locate_core.arrays import Floats
-from locate_core.motion.skeleton import PARENTS
+from locate_core.body.skeleton import PARENTS
 
 _TICKS = np.arange(-2, 2.1, 0.5)
 _LINES = np.array([[(x, 0, z), (x, 0, z + 0.5)] for x in _TICKS for z in _TICKS[:-1]])

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 from app.jobs.takes import Take
 from app.panels.viewport.camera import Camera
 from locate_core.arrays import Floats
-from locate_core.motion.skeleton import HIPS, Joint
+from locate_core.body.skeleton import HIPS, Joint
 
 _STEADYING_S = 0.5
 _TRAIL_S = 8

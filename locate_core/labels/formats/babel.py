@@ -36,7 +36,7 @@ class _FrameLabels(Record):
     labels: Many[_TimedLabel] | None = None
 
 
-class Take(Record):
+class BabelSequence(Record):
     feat_p: str
     dur: float | None
     clip: str = ""  # its key, in a project's export
@@ -49,8 +49,8 @@ class Take(Record):
         return self.clip or without_ending(self.feat_p)
 
 
-def takes_in(document: Any) -> dict[str, Take]:
-    return validate(RootModel[dict[str, Take]], document, "BABEL labels").root
+def sequences_in(document: Any) -> dict[str, BabelSequence]:
+    return validate(RootModel[dict[str, BabelSequence]], document, "BABEL labels").root
 
 
 def recognises(document: Any) -> bool:
@@ -60,7 +60,7 @@ def recognises(document: Any) -> bool:
 
 def parse(document: Any) -> LabelSet:
     """A span for each of a segment's categories. Takes are keyed by `feat_p`, less its ending."""
-    collector, takes = SpanCollector(), takes_in(document).values()
+    collector, takes = SpanCollector(), sequences_in(document).values()
     clips: dict[str, ClipLabels] = {}
     for take in takes:
         key = take.key if take.key not in clips else f"{take.key} ({len(clips)})"

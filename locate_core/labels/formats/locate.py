@@ -63,10 +63,10 @@ def parse(document: Any, folder: Path) -> LabelSet:
     return LabelSet(CLASSES, clips, collector.notes(), [babel.TERMS])
 
 
-def _babel_takes(folder: Path) -> dict[str, babel.Take]:
-    takes: dict[str, babel.Take] = {}
+def _babel_takes(folder: Path) -> dict[str, babel.BabelSequence]:
+    takes: dict[str, babel.BabelSequence] = {}
     for path in filter(Path.is_file, (folder / "train.json", folder / "val.json")):
         with blame(path):
             if babel.recognises(document := load_json(path)):
-                takes |= babel.takes_in(document)
+                takes |= babel.sequences_in(document)
     return takes

@@ -9,7 +9,7 @@ from zlib import error as ZlibError
 from locate_core.errors import InputError, blame
 from locate_core.files import write_text
 from locate_core.labels.track_formats import ava, coco, cvat, mot, tubes
-from locate_core.labels.track_formats.records import Imported, Tracked, TrackSet
+from locate_core.labels.track_formats.records import Imported, TrackSet, VideoTracks
 from locate_core.video.video import VideoInfo
 
 MAX_BYTES = 500 * 2**20
@@ -50,7 +50,7 @@ def choose_format(path: Path, format_name: str | None, videos: int) -> TrackForm
 
 def write_tracks(
     path: Path,
-    videos: Sequence[Tracked],
+    videos: Sequence[VideoTracks],
     format_name: str | None = None,
     classes: Sequence[str] = (),
 ) -> None:

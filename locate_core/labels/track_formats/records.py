@@ -11,14 +11,14 @@ from locate_core.text import counted
 from locate_core.video.video import VideoInfo
 
 
-class Tracked(NamedTuple):
+class VideoTracks(NamedTuple):
     video: VideoInfo
     tracks: Sequence[Track]
 
 
 @dataclass(frozen=True)
 class TrackSet:
-    videos: Sequence[Tracked]
+    videos: Sequence[VideoTracks]
     classes: Sequence[str]  # every action that is used, at the least
 
 

@@ -6,10 +6,9 @@ import numpy as np
 
 from locate_core.arrays import Floats, Ints
 from locate_core.body.body import mannequin
-from locate_core.body.figure import figure_for
-from locate_core.motion.formats.bvh import Bvh, euler_angles
-from locate_core.motion.formats.hierarchy import Node
-from locate_core.motion.geometry import (
+from locate_core.body.poses import SmplPoses
+from locate_core.body.skeleton import JOINT_COUNT, PARENTS, Joint
+from locate_core.geometry import (
     forward_kinematics,
     offsets_of,
     rotate,
@@ -17,8 +16,10 @@ from locate_core.motion.geometry import (
     swing,
     unit,
 )
-from locate_core.motion.motion import Motion, SmplPoses
-from locate_core.motion.skeleton import JOINT_COUNT, PARENTS, Joint
+from locate_core.motion.formats.bvh import Bvh, euler_angles
+from locate_core.motion.formats.hierarchy import Node
+from locate_core.motion.motion import Motion
+from locate_core.motion.posing.figure import figure_for
 
 NAMES = [joint.name.lower() for joint in Joint] + [
     f"{side}_{finger}{knuckle}"

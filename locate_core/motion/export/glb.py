@@ -10,14 +10,14 @@ from numpy.typing import NDArray
 
 from locate_core.arrays import Floats
 from locate_core.body.body import Body
-from locate_core.body.figure import body_for
+from locate_core.body.skeleton import HIPS, SHOULDERS
+from locate_core.body.skeleton import Joint as J
 from locate_core.files import replacing
+from locate_core.geometry import forward_kinematics, quaternions, same_sign
 from locate_core.motion.export.armature import armature_of
 from locate_core.motion.formats.gltf_data import COMPONENTS, WIDTHS
-from locate_core.motion.geometry import forward_kinematics, quaternions, same_sign
 from locate_core.motion.motion import Motion
-from locate_core.motion.skeleton import HIPS, SHOULDERS
-from locate_core.motion.skeleton import Joint as J
+from locate_core.motion.posing.figure import body_for
 
 _VERTICES, _INDICES = 34962, 34963
 _MATERIAL = {"baseColorFactor": [0.62, 0.64, 0.68, 1], "metallicFactor": 0, "roughnessFactor": 0.6}

@@ -22,7 +22,7 @@ class ExportOptions:
 
     def clock(self, motion: Motion) -> tuple[Floats, float]:
         """Where each new frame falls among the take's, and the new rate."""
-        frames = motion.stretch(self.start_s, self.end_s)
+        frames = motion.frame_range(self.start_s, self.end_s)
         fps = motion.fps if self.fps is None else self.fps
         check_rate(fps)
         count = max(1, round(len(frames) * fps / motion.fps))

@@ -7,20 +7,20 @@ from pathlib import Path
 import numpy as np
 
 from locate_core.arrays import Floats, Ints
+from locate_core.body.skeleton import ARMS, LEGS
+from locate_core.body.skeleton import Joint as J
 from locate_core.errors import InputError
+from locate_core.geometry import orthonormal, rotate, unit
 from locate_core.motion.export.armature import Armature
 from locate_core.motion.export.options import ExportOptions
 from locate_core.motion.formats import bvh, read_rig
 from locate_core.motion.formats.bvh import Bvh
 from locate_core.motion.formats.options import ReadOptions
-from locate_core.motion.geometry import orthonormal, rotate, unit
 from locate_core.motion.limits import check_size
 from locate_core.motion.motion import Motion
-from locate_core.motion.names import counterpart
-from locate_core.motion.retarget import humanoid_of, mapping_for
-from locate_core.motion.rig import Rig
-from locate_core.motion.skeleton import ARMS, LEGS
-from locate_core.motion.skeleton import Joint as J
+from locate_core.motion.rigs.names import counterpart
+from locate_core.motion.rigs.retarget import humanoid_of, mapping_for
+from locate_core.motion.rigs.rig import Rig
 
 
 def cut(source: Path, read: ReadOptions, motion: Motion, options: ExportOptions) -> Bvh:

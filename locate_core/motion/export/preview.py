@@ -6,11 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
-from locate_core.body.render import Picture, render_frames
 from locate_core.errors import InputError
 from locate_core.files import replacing
 from locate_core.motion.export.options import ExportOptions
 from locate_core.motion.motion import Motion
+from locate_core.motion.posing.render import Picture, render_frames
 
 MIN_SIDE, MAX_SIDE = 16, 2160
 MAX_GIF_PIXELS = 500_000_000  # they are all held in memory; over two minutes at the usual size

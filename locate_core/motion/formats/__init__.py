@@ -13,8 +13,8 @@ from locate_core.motion.formats import bvh, fbx, gltf, humanml3d, npz, pkummd, s
 from locate_core.motion.formats.options import ReadOptions
 from locate_core.motion.limits import MAX_FILE_BYTES
 from locate_core.motion.motion import Motion
-from locate_core.motion.retarget import mapping_for, people_in, retarget
-from locate_core.motion.rig import Rig
+from locate_core.motion.rigs.retarget import mapping_for, people_in, retarget
+from locate_core.motion.rigs.rig import Rig
 
 # Formats with a skeleton of their own, which must be mapped.
 RIG_READERS: dict[str, Callable[[Path, ReadOptions], Rig]] = {
@@ -26,8 +26,12 @@ RIG_READERS: dict[str, Callable[[Path, ReadOptions], Rig]] = {
 
 
 def _mapped(suffix: str, path: Path, options: ReadOptions) -> list[Motion]:
-    people = people_in(RIG_READERS[suffix](path, options), options.mappings)
-    return [retarget(rig, options.up, mapping_for(rig, options.mappings)) for rig in people]
+    rigs = people_in(RIG_READERS[suffix](path, options), options.mappings)
+    people: list[Motion] = []
+    for rig in rigs:
+        world = people[0].upright if people else None
+        people.append(retarget(rig, options.up, mapping_for(rig, options.mappings), world))
+    return people
 
 
 # Each gives a Motion for every person in the file.
@@ -55,15 +59,27 @@ _REFUSED = {
 
 
 def read_motion(path: Path, options: ReadOptions | None = None) -> Motion:
+    """The person that `options` chooses, with the file's other people as `others`."""
     options = options or ReadOptions()
+    people = read_people(path, options)
+    with blame(path):
+        return people[_person(options, len(people))]
+
+
+def read_people(path: Path, options: ReadOptions | None = None) -> list[Motion]:
+    """Every person in the file, from one reading. Each has the rest as `others`."""
     with reading(path):
         suffix = path.suffix.lower()
         if suffix not in READERS:
             known = f"not a motion file that can be read: use {', '.join(READERS)}"
             raise InputError(_REFUSED.get(suffix, known))
-        people = READERS[suffix](path, options)
-        motion = people.pop(_person(options, len(people)))
-        return replace(motion, people=len(people) + 1, others=tuple(people)) if people else motion
+        people = READERS[suffix](path, options or ReadOptions())
+    if len(people) == 1:
+        return people
+    return [
+        replace(person, others=tuple(other for other in people if other is not person))
+        for person in people
+    ]
 
 
 def read_rig(path: Path, options: ReadOptions) -> Rig:

@@ -6,25 +6,23 @@ from typing import Any
 import numpy as np
 
 from locate_core.archive import Archive
-from locate_core.arrays import Floats
+from locate_core.arrays import Floats, all_finite, non_finite_rows
+from locate_core.body.poses import SmplPoses, posed_joints
+from locate_core.body.skeleton import JOINT_COUNT, rest_joints
 from locate_core.errors import InputError
 from locate_core.files import replacing
-from locate_core.motion.conventions import TO_Y_UP, Axis, up_axis
-from locate_core.motion.gaps import Gaps, bridge, gap_doubts, is_whole, lost_in, ranges
-from locate_core.motion.geometry import (
-    forward_kinematics,
-    offsets_of,
+from locate_core.geometry import (
     orthonormal,
     rotation_matrices,
     rotation_vectors,
 )
+from locate_core.motion.cleanup.conventions import TO_Y_UP, Axis, up_axis
+from locate_core.motion.cleanup.gaps import Gaps, bridge, gap_doubts, ranges
+from locate_core.motion.cleanup.sanity import body_doubts
 from locate_core.motion.limits import check_rate, check_size
-from locate_core.motion.motion import Motion, SmplPoses
-from locate_core.motion.sanity import body_doubts
-from locate_core.motion.skeleton import JOINT_COUNT, PARENTS, rest_joints
+from locate_core.motion.motion import Motion
 
 _FAMILIES = {22: "smpl", 24: "smpl", 52: "smplh", 55: "smplx"}  # by their count of joints
-_BLOCK_FRAMES = 4096
 _MAX_BETAS = 400
 
 
@@ -69,17 +67,6 @@ def from_poses(
     return Motion(joints, fps, smpl, gaps=gaps, doubts=body_doubts(joints) + gap_doubts(gaps, fps))
 
 
-def posed_joints(rotvecs: Floats, trans: Floats) -> Floats:
-    """On the built-in skeleton, so proposals do not depend on which body files are at hand."""
-    offsets = offsets_of(rest_joints(), PARENTS)
-    joints = np.empty((len(rotvecs), JOINT_COUNT, 3), np.float32)
-    for first in range(0, len(rotvecs), _BLOCK_FRAMES):
-        block = slice(first, first + _BLOCK_FRAMES)
-        turns = rotation_matrices(rotvecs[block, :JOINT_COUNT])
-        joints[block] = forward_kinematics(turns, offsets, PARENTS)[1] + trans[block, None]
-    return joints
-
-
 def _poses(archive: Archive) -> Floats:
     """[T, J, 3]."""
     parts = ["poses"] if "poses" in archive.keys else ["root_orient", "pose_body"]
@@ -100,12 +87,12 @@ def _poses(archive: Archive) -> Floats:
 
 def _bridge(poses: Floats, trans: Floats) -> Gaps:
     """In place. Rotation vectors flip at half a turn, so it is matrices that are blended."""
-    if is_whole(poses) and is_whole(trans):
+    if all_finite(poses) and all_finite(trans):
         return ()
-    gaps = ranges(lost_in(poses) | lost_in(trans))
-    trans[:] = bridge(trans, lost_in(trans))
+    gaps = ranges(non_finite_rows(poses) | non_finite_rows(trans))
+    trans[:] = bridge(trans, non_finite_rows(trans))
     for rotvecs in poses.swapaxes(0, 1):
-        if (lost := lost_in(rotvecs)).any():
+        if (lost := non_finite_rows(rotvecs)).any():
             rotvecs[lost] = rotation_vectors(
                 orthonormal(bridge(rotation_matrices(rotvecs), lost)[lost])
             )

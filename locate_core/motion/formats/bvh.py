@@ -9,18 +9,18 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import DTypeLike
 
-from locate_core.arrays import Floats, Ints
+from locate_core.arrays import Floats, Ints, all_finite, non_finite_rows
 from locate_core.errors import InputError
 from locate_core.files import replacing
+from locate_core.geometry import orthonormal
+from locate_core.motion.cleanup.gaps import Gaps, bridge, ranges
 from locate_core.motion.formats import hierarchy
 from locate_core.motion.formats.hierarchy import Node
 from locate_core.motion.formats.options import ReadOptions
 from locate_core.motion.formats.rates import COMMON_RATES
 from locate_core.motion.formats.table import read_rows
-from locate_core.motion.gaps import Gaps, bridge, is_whole, lost_in, ranges
-from locate_core.motion.geometry import orthonormal
 from locate_core.motion.limits import check_rate, check_size
-from locate_core.motion.rig import Rig
+from locate_core.motion.rigs.rig import Rig
 
 _MAX_HEADER = 2**22
 _MOTION = re.compile(
@@ -181,12 +181,12 @@ def _bridged(take: Bvh) -> Bvh:
     if blank[1:].any() and np.abs(values[~blank]).max(1).min(initial=np.inf) < 20:
         blank[:] = False  # A row of zeros is a dropout only if the take comes nowhere near it.
     blank[0] = False  # there it is the rest pose
-    if is_whole(values) and (not blank.any() or blank[1:].all()):
+    if all_finite(values) and (not blank.any() or blank[1:].all()):
         return take
     values[blank] = np.nan
     for node, columns in zip(take.nodes, take.columns, strict=True):
         own = np.sort(columns[columns >= 0])
-        lost = lost_in(values[:, own])
+        lost = non_finite_rows(values[:, own])
         if lost.any():
             known = Bvh([replace(node, parent=-1)], values[np.ix_(~lost, own)], take.fps)
             places = bridge((~lost).cumsum() - 1.0, lost)[lost]

@@ -14,12 +14,12 @@ from typing import IO, Any
 import numpy as np
 
 from locate_core.errors import InputError
-from locate_core.motion.conventions import Axis
+from locate_core.motion.cleanup.conventions import Axis
 from locate_core.motion.formats.options import ReadOptions
 from locate_core.motion.formats.rates import rate_of_keys
-from locate_core.motion.formats.scene import PARTS, SceneNode, Track, choice_doubts, scene_rig
+from locate_core.motion.formats.scene import PARTS, Channel, SceneNode, choice_doubts, scene_rig
 from locate_core.motion.limits import check_nodes, check_rate, check_size
-from locate_core.motion.rig import Rig
+from locate_core.motion.rigs.rig import Rig
 
 _CHILD = Path(__file__).with_name("fbx_child.py")
 _AXES: dict[int, Axis] = {0: "x", 1: "-x", 2: "y", 3: "-y", 4: "z", 5: "-z"}
@@ -46,7 +46,7 @@ def read(path: Path, options: ReadOptions) -> Rig:
                 raise InputError(_CRASHED)
             numbers = np.frombuffer(data, np.float32).reshape(frames, 10)
             scene[node].tracks = {
-                name: Track(times_s, numbers[:, part]) for name, part in PARTS.items()
+                name: Channel(times_s, numbers[:, part]) for name, part in PARTS.items()
             }
     return replace(
         scene_rig(scene, 0, times_s[-1], fps),

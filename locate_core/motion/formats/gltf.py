@@ -8,15 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from locate_core.arrays import Floats
+from locate_core.arrays import Floats, all_finite
 from locate_core.errors import InputError
+from locate_core.geometry import length, orthonormal, quaternions
 from locate_core.motion.formats.gltf_data import GltfData
 from locate_core.motion.formats.options import ReadOptions
 from locate_core.motion.formats.rates import rate_of_keys
-from locate_core.motion.formats.scene import PARTS, SceneNode, Track, choice_doubts, scene_rig
-from locate_core.motion.gaps import is_whole
-from locate_core.motion.geometry import length, orthonormal, quaternions
-from locate_core.motion.rig import Rig
+from locate_core.motion.formats.scene import PARTS, Channel, SceneNode, choice_doubts, scene_rig
+from locate_core.motion.rigs.rig import Rig
 
 MAX_SCENE_NODES = 100_000
 _STILL = {"translation": (0, 0, 0), "rotation": (0, 0, 0, 1), "scale": (1, 1, 1)}
@@ -77,13 +76,13 @@ def _rest(node: dict[str, Any]) -> Floats:
     return np.concatenate(parts)
 
 
-def _longest_animation(data: GltfData) -> tuple[str, int, dict[tuple[int, str], Track]]:
+def _longest_animation(data: GltfData) -> tuple[str, int, dict[tuple[int, str], Channel]]:
     """Its name, how many there are, and its tracks by node and part."""
 
     @cache
     def times_s(accessor: int) -> Floats:
         times = data.accessor(accessor)[:, 0].astype(float)
-        if not is_whole(times) or (np.diff(times) < 0).any():
+        if not all_finite(times) or (np.diff(times) < 0).any():
             raise InputError("the times of its keys are not in order")
         return times
 
@@ -109,7 +108,7 @@ def _longest_animation(data: GltfData) -> tuple[str, int, dict[tuple[int, str], 
         data.item("nodes", node)
         times, kind = times_s(sampler["input"]), sampler.get("interpolation")
         shape = (len(times), *[3] * (kind == "CUBICSPLINE"), len(_STILL[part]))
-        tracks[node, part] = Track(
+        tracks[node, part] = Channel(
             times, data.accessor(sampler["output"]).reshape(shape), kind == "STEP"
         )
     return str(longest.get("name", "")), len(animations), tracks

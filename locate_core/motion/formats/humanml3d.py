@@ -5,16 +5,16 @@ from pathlib import Path
 import numpy as np
 
 from locate_core.archive import as_numbers, read_array, read_header
-from locate_core.arrays import Floats
+from locate_core.arrays import Floats, non_finite_rows
+from locate_core.body.skeleton import JOINT_COUNT
 from locate_core.errors import InputError
+from locate_core.geometry import rotate, rotation_matrices
+from locate_core.motion.cleanup.gaps import bridge
+from locate_core.motion.cleanup.sanity import STRETCHED
 from locate_core.motion.formats.joints import from_positions
 from locate_core.motion.formats.options import ReadOptions
-from locate_core.motion.gaps import bridge, lost_in
-from locate_core.motion.geometry import rotate, rotation_matrices
 from locate_core.motion.limits import check_size
 from locate_core.motion.motion import Motion
-from locate_core.motion.sanity import STRETCHED
-from locate_core.motion.skeleton import JOINT_COUNT
 
 FPS = 20.0
 _FEATURES = 263
@@ -59,7 +59,7 @@ def _positions(features: Floats) -> Floats:
     """A row starts with the root's turn and step to the next frame, its height, and the other
     joints as seen from the floor below it. The turn is half the angle, as in a quaternion.
     """
-    lost = lost_in(features[:, :67])
+    lost = non_finite_rows(features[:, :67])
     features = bridge(features[:, :67], lost)
     heading = -2 * np.r_[0, features[:-1, 0]].cumsum()
     turns = rotation_matrices(heading[:, None] * [0, 1, 0])

@@ -4,16 +4,16 @@ from pathlib import Path
 
 import numpy as np
 
-from locate_core.arrays import Floats
+from locate_core.arrays import Floats, all_finite, non_finite_rows
+from locate_core.body.skeleton import JOINT_COUNT
+from locate_core.body.skeleton import Joint as J
 from locate_core.errors import InputError
 from locate_core.files import replacing
-from locate_core.motion.conventions import TO_Y_UP, Axis, metres_per_unit, sample, up_axis
-from locate_core.motion.gaps import Gaps, bridge, gap_doubts, is_whole, lost_in, ranges
+from locate_core.motion.cleanup.conventions import TO_Y_UP, Axis, metres_per_unit, sample, up_axis
+from locate_core.motion.cleanup.gaps import Gaps, bridge, gap_doubts, ranges
+from locate_core.motion.cleanup.sanity import body_doubts
 from locate_core.motion.limits import check_rate, check_size
 from locate_core.motion.motion import Motion
-from locate_core.motion.sanity import body_doubts
-from locate_core.motion.skeleton import JOINT_COUNT
-from locate_core.motion.skeleton import Joint as J
 
 
 def from_positions(joints: Floats, fps: float, up: Axis | None) -> Motion:
@@ -36,12 +36,12 @@ def from_positions(joints: Floats, fps: float, up: Axis | None) -> Motion:
 
 def _bridge(joints: Floats) -> Gaps:
     """In place, and joint by joint. Trackers write a lost frame as NaN or as all zeros."""
-    if is_whole(joints) and joints[:, J.HEAD, 1].all():
+    if all_finite(joints) and joints[:, J.HEAD, 1].all():
         return ()
     joints[~joints.any((1, 2))] = np.nan
-    gaps = ranges(lost_in(joints))
+    gaps = ranges(non_finite_rows(joints))
     for joint in range(JOINT_COUNT):
-        joints[:, joint] = bridge(joints[:, joint], lost_in(joints[:, joint]))
+        joints[:, joint] = bridge(joints[:, joint], non_finite_rows(joints[:, joint]))
     return gaps
 
 

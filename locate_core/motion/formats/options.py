@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from locate_core.errors import InputError
-from locate_core.motion.conventions import Axis
-from locate_core.motion.mapping import RigMapping
+from locate_core.errors import MissingRateError
+from locate_core.motion.cleanup.conventions import Axis
+from locate_core.motion.rigs.mapping import RigMapping
 
 
 @dataclass(frozen=True)
@@ -18,9 +18,3 @@ class ReadOptions:
         if self.fps is None:
             raise MissingRateError(MissingRateError.CAUSE)
         return self.fps
-
-
-class MissingRateError(InputError):
-    """The file does not state its frame rate, and a guess would put every label out."""
-
-    CAUSE = "does not say its frame rate"

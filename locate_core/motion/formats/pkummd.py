@@ -6,15 +6,15 @@ from pathlib import Path
 
 import numpy as np
 
-from locate_core.arrays import Bools, Floats
+from locate_core.arrays import Bools, Floats, non_finite_rows
+from locate_core.body.skeleton import FEET, Joint
 from locate_core.errors import InputError
-from locate_core.motion.conventions import TO_Y_UP
+from locate_core.geometry import length, swing
+from locate_core.motion.cleanup.conventions import TO_Y_UP
+from locate_core.motion.cleanup.gaps import bridge, gap_doubts, ranges
 from locate_core.motion.formats.options import ReadOptions
 from locate_core.motion.formats.table import read_rows
-from locate_core.motion.gaps import bridge, gap_doubts, lost_in, ranges
-from locate_core.motion.geometry import length, swing
 from locate_core.motion.motion import Motion
-from locate_core.motion.skeleton import FEET, Joint
 
 FPS = 30.0
 _WIDTH = 2 * 25 * 3
@@ -47,7 +47,9 @@ def read(path: Path, options: ReadOptions) -> list[Motion]:
         raise InputError("not a PKU-MMD skeleton file, which is UTF-8 text with 150 numbers a line")
     with path.open(encoding="utf-8-sig") as stream:
         slots = read_rows(stream, _WIDTH).reshape(-1, 2, 25, 3)
-    tracked = np.stack([slot.any((1, 2)) & ~lost_in(slot) for slot in slots.swapaxes(0, 1)], 1)
+    tracked = np.stack(
+        [slot.any((1, 2)) & ~non_finite_rows(slot) for slot in slots.swapaxes(0, 1)], 1
+    )
     if not tracked.any():
         raise InputError("nobody is tracked in any frame")
     swapped = _swaps(slots[:, :, 0], tracked)

@@ -4,19 +4,19 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from locate_core.arrays import Floats, Ints
+from locate_core.arrays import Floats, Ints, all_finite, non_finite_rows
 from locate_core.errors import InputError
-from locate_core.motion.gaps import is_whole, lost_in, ranges
-from locate_core.motion.geometry import length, quaternion_matrices, unit
+from locate_core.geometry import length, quaternion_matrices, unit
+from locate_core.motion.cleanup.gaps import ranges
 from locate_core.motion.limits import check_nodes, check_rate, check_size
-from locate_core.motion.rig import Rig
+from locate_core.motion.rigs.rig import Rig
 
 # Where each property is among a node's ten numbers.
 PARTS = {"translation": slice(0, 3), "rotation": slice(3, 7), "scale": slice(7, 10)}
 
 
 @dataclass(frozen=True, eq=False)
-class Track:
+class Channel:
     times_s: Floats  # [K], rising
     values: Floats  # [K, 3 or 4]; for a cubic, [K, 3, 3 or 4] with the tangents in and out
     stepped: bool = False
@@ -50,7 +50,7 @@ class SceneNode:
     rest: Floats  # [10], laid out as PARTS
     is_bone: bool
     is_thing: bool  # a mesh, camera or light
-    tracks: dict[str, Track] = field(default_factory=dict)
+    tracks: dict[str, Channel] = field(default_factory=dict)
 
 
 def scene_rig(scene: list[SceneNode], start_s: float, end_s: float, fps: float) -> Rig:
@@ -62,12 +62,12 @@ def scene_rig(scene: list[SceneNode], start_s: float, end_s: float, fps: float) 
     lost = np.zeros(len(times_s), bool)
     for node in nodes:
         for part, track in node.tracks.items():
-            if not is_whole(track.values):
-                bad = lost_in(track.values)
+            if not all_finite(track.values):
+                bad = non_finite_rows(track.values)
                 if bad.all():
                     raise InputError(f"joint {node.name[:40]!r} has no usable {part} in any frame")
                 lost |= np.interp(times_s, track.times_s, bad) > 0.01
-                node.tracks[part] = Track(track.times_s[~bad], track.values[~bad], track.stepped)
+                node.tracks[part] = Channel(track.times_s[~bad], track.values[~bad], track.stepped)
     rest = np.array([node.rest for node in nodes], np.float32)
 
     def animate(frames: Ints, wanted: Ints) -> tuple[Floats, Floats]:

@@ -9,7 +9,7 @@ from locate_core.files import file_each, refuse_inputs
 from locate_core.labels.formats import FORMATS, Format, choose_format
 from locate_core.labels.span import LabelSet
 from locate_core.labels.track_formats import TRACK_FORMATS, TrackFormat, write_tracks
-from locate_core.labels.track_formats.records import Tracked
+from locate_core.labels.track_formats.records import VideoTracks
 from locate_core.labels.tracks import Track
 from locate_core.project.exchange.import_preview import Progress, read_clips
 from locate_core.project.project import Project
@@ -116,7 +116,7 @@ def _tracks(
         actors = [a for a in project.actors(clip.id) if author in (None, a.author)]
         if actors or (clip.done and clip.size):
             info = tubes.video_info(clip, project.clock(clip.id))
-            videos[key] = Tracked(info, _each_actor_once(actors, info.frames))
+            videos[key] = VideoTracks(info, _each_actor_once(actors, info.frames))
             doubled += len(actors) - len(videos[key].tracks)
     count = sum(len(video.tracks) for video in videos.values())
     if not count:

@@ -14,13 +14,13 @@ from locate_core.labels.boxes import iou
 from locate_core.labels.clock import Clock
 from locate_core.labels.span import Span
 from locate_core.labels.tracks import FOREVER, Track
-from locate_core.motion.scan import scan
 from locate_core.project.project import Project
 from locate_core.project.records import Clip
 from locate_core.project.store.edit import Row
 from locate_core.project.store.editor import Editor
 from locate_core.project.store.names import classes_for, tidy
 from locate_core.project.store.tubes import unpack
+from locate_core.scan import scan
 from locate_core.text import counted
 
 Progress: TypeAlias = Callable[[Sequence[Any]], Iterable[Any]]  # wraps a list as it is gone through

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 
 from locate_core.labels.clock import Clock
-from locate_core.motion.scan import Scan
 from locate_core.project.store.database import DamagedError, Database
 from locate_core.project.store.names import class_ids, new_classes
+from locate_core.scan import Scan
 
 _WORK = ("labels", "verdicts", "tracks", "tube_verdicts")
 WORKED_ON = " OR ".join(f"EXISTS (SELECT 1 FROM {t} WHERE clip_id = clips.id)" for t in _WORK)

@@ -12,10 +12,10 @@ from locate_core.labels.boxes import iou
 from locate_core.labels.clock import Clock
 from locate_core.labels.span import Span
 from locate_core.labels.tracks import Keyframe, Track
-from locate_core.motion.scan import Scan
 from locate_core.project.records import Actor, Clip, Tube
 from locate_core.project.store import scan_results
 from locate_core.project.store.database import DamagedError, Database
+from locate_core.scan import Scan
 from locate_core.video.paths import numbered_images
 from locate_core.video.video import VideoInfo
 

@@ -10,8 +10,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from locate_core.body.skeleton import MIRRORED, rest_joints
 from locate_core.features.body import STEP_SIZE, steps
-from locate_core.motion.skeleton import MIRRORED, rest_joints
 
 # How `features.steps` lays out an instant: bones, tips, heights, gaps, hinges, velocities, speeds,
 # the wrists' own velocities, spin. Points run: hips, head, knees, ankles, wrists; left first.

@@ -3,7 +3,7 @@
 import numpy as np
 
 from locate_core.arrays import Floats
-from locate_core.motion.skeleton import ARMS, JOINT_COUNT, LEGS, Joint
+from locate_core.body.skeleton import ARMS, JOINT_COUNT, LEGS, Joint
 from locate_core.training.synthetic import rig
 
 X, Y, Z = np.eye(3)

@@ -10,17 +10,7 @@ from locate_core.motion.resample import interpolate
 
 Gaps: TypeAlias = tuple[tuple[int, int], ...]  # each one's first frame, and one past its last
 
-_LARGEST = 1e9  # some tools mark a lost value with the largest float
 _SHORT_S = 1.0
-
-
-def is_whole(values: Floats) -> bool:
-    return bool(values.min(initial=0) > -_LARGEST and values.max(initial=0) < _LARGEST)
-
-
-def lost_in(values: Floats) -> Bools:
-    """For each row of `values` [T, ...], whether anything in it is not a usable number."""
-    return np.logical_not((np.abs(values) < _LARGEST).all(axis=tuple(range(1, values.ndim))))
 
 
 def bridge(values: Floats, lost: Bools) -> Floats:

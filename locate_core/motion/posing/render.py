@@ -9,13 +9,13 @@ from numpy.typing import NDArray
 
 from locate_core.arrays import Floats
 from locate_core.body.body import Pose, coarse_faces
-from locate_core.body.figure import Figure, figure_for
 from locate_core.body.raster import rasterise
+from locate_core.body.skeleton import JOINT_COUNT, PARENTS
+from locate_core.body.skeleton import Joint as J
 from locate_core.motion.edits import sampled
 from locate_core.motion.motion import Motion
+from locate_core.motion.posing.figure import Figure, figure_for
 from locate_core.motion.resample import interpolate
-from locate_core.motion.skeleton import JOINT_COUNT, PARENTS
-from locate_core.motion.skeleton import Joint as J
 
 Picture: TypeAlias = NDArray[np.uint8]  # [height, width, 3], RGB
 

@@ -9,17 +9,17 @@ from sklearn.cluster import KMeans
 from locate_core.arrays import Floats, Ints
 from locate_core.errors import InputError
 
-_SHARPNESS = 5  # of the chances, per unit of squared distance
+_SHARPNESS = 5  # of the probabilities, per unit of squared distance
 
 
 @dataclass(frozen=True)
-class Groups:
+class Clusters:
     mean: Floats  # [features]
     axes: Floats  # [kept, features]: the main ones. The rest hold more of looks than of actions.
     centres: Floats  # [groups, kept], largest group first
 
     @staticmethod
-    def fit(features: Floats, count: int, seed: int = 0) -> "Groups":
+    def fit(features: Floats, count: int, seed: int = 0) -> "Clusters":
         """At most `count` groups of [items, features]; fewer if fewer items differ."""
         if count < 1 or not len(features):
             raise InputError("there is nothing to group")
@@ -30,14 +30,14 @@ class Groups:
         count = min(count, len(np.unique(points.round(4), axis=0)))
         means = KMeans(count, n_init=30, random_state=seed).fit(points)
         order = np.argsort(-np.bincount(means.labels_, minlength=count), kind="stable")
-        return Groups(mean, axes, means.cluster_centers_[order])
+        return Clusters(mean, axes, means.cluster_centers_[order])
 
     def assign(self, features: Floats) -> tuple[Ints, Floats]:
         """Each item's group, and how clearly it is that group's, from 0 to 1."""
         points = _project(features, self.mean, self.axes)
         nearness = 2 * points @ self.centres.T - np.square(self.centres).sum(1)
-        chances = softmax(_SHARPNESS * nearness, axis=1)
-        return chances.argmax(1), chances.max(1)
+        probabilities = softmax(_SHARPNESS * nearness, axis=1)
+        return probabilities.argmax(1), probabilities.max(1)
 
     def members(self, features: Floats) -> list[list[int]]:
         """The items of each group, the clearest first."""

@@ -10,13 +10,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from locate_core.arrays import Floats, Ints
-from locate_core.motion.geometry import length, unit
-from locate_core.motion.mapping import UnmappedRigError
-from locate_core.motion.names import counterpart, matches
-from locate_core.motion.rig import Rig
-from locate_core.motion.sanity import handedness
-from locate_core.motion.skeleton import ARMS, JOINT_COUNT, LEGS, MIRRORED
-from locate_core.motion.skeleton import Joint as J
+from locate_core.body.skeleton import ARMS, JOINT_COUNT, LEGS, MIRRORED
+from locate_core.body.skeleton import Joint as J
+from locate_core.geometry import length, unit
+from locate_core.motion.cleanup.sanity import handedness
+from locate_core.motion.rigs.mapping import UnmappedRigError
+from locate_core.motion.rigs.names import counterpart, matches
+from locate_core.motion.rigs.rig import Rig
 
 _STEPS = 5  # nodes along one bone: it may be split by twist joints and pivots
 _MAX_LIMBS, _MAX_PAIRS = 120, 12

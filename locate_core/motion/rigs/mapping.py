@@ -6,10 +6,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
+from locate_core.body.skeleton import Joint as J
 from locate_core.errors import InputError, blame
 from locate_core.files import write_text
-from locate_core.motion.conventions import TO_Y_UP, Axis
-from locate_core.motion.skeleton import Joint as J
+from locate_core.motion.cleanup.conventions import TO_Y_UP, Axis
 
 # The spine and collars follow from these.
 KEY_JOINTS = tuple(joint for joint in J if "SPINE" not in joint.name and "COLLAR" not in joint.name)

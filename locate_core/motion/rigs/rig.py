@@ -7,11 +7,11 @@ from functools import cached_property
 import numpy as np
 
 from locate_core.arrays import Bools, Floats, Ints
-from locate_core.motion.conventions import Axis
-from locate_core.motion.gaps import Gaps
-from locate_core.motion.geometry import forward_kinematics
-from locate_core.motion.mapping import rig_id
-from locate_core.motion.names import labels
+from locate_core.geometry import forward_kinematics
+from locate_core.motion.cleanup.conventions import Axis
+from locate_core.motion.cleanup.gaps import Gaps
+from locate_core.motion.rigs.mapping import rig_id
+from locate_core.motion.rigs.names import labels
 
 _SAMPLE_FRAMES = 16
 

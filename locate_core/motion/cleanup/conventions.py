@@ -5,10 +5,10 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from locate_core.arrays import Floats
+from locate_core.body.skeleton import FEET, HIPS, SHOULDERS
+from locate_core.body.skeleton import Joint as J
 from locate_core.errors import InputError
-from locate_core.motion.geometry import length, unit
-from locate_core.motion.skeleton import FEET, HIPS, SHOULDERS
-from locate_core.motion.skeleton import Joint as J
+from locate_core.geometry import length, unit
 
 Axis: TypeAlias = Literal["x", "y", "z", "-x", "-y", "-z"]
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from locate_core.arrays import Floats, Ints
-from locate_core.motion.geometry import length
+from locate_core.geometry import length
 
 _JUMP_M = 0.01  # the joints' mean move in one frame, beyond what the frames around it explain
 _CALM_FRAMES = 3

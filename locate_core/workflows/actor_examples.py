@@ -16,19 +16,19 @@ from locate_core.arrays import Floats
 from locate_core.files import replacing
 from locate_core.labels.span import Span
 from locate_core.motion.library import Kind
-from locate_core.motion.scan import stamp
 from locate_core.project.project import Project
 from locate_core.project.records import Clip, Tracked
+from locate_core.scan import stamp
 from locate_core.video import open_video
 
 if TYPE_CHECKING:
-    from locate_core.achpl.features import Describer
+    from locate_core.achpl.features import ActionEncoder
 
 _RIVAL_SHARE = 0.5  # of the best tube's score, for another to count as an actor too
 
 
 @dataclass(frozen=True)
-class Subject:
+class ActorExample:
     clip: Clip
     item: Tracked | None  # None for the whole scene
     label: str  # what a person said that it mostly does, or ""
@@ -38,14 +38,14 @@ def videos(project: Project) -> list[Clip]:
     return [clip for clip in project.clips() if clip.kind == Kind.VIDEO and not clip.error]
 
 
-def subjects(project: Project, *, scenes: bool) -> list[Subject]:
+def actor_examples(project: Project, *, scenes: bool) -> list[ActorExample]:
     """A video's actors or, while it has none, its leading tubes."""
     names, found = {action.id: action.name for action in project.classes()}, []
     for clip in videos(project):
         if scenes:
             labels = (label for label in project.labels(clip.id) if label.track_id is None)
             found.append(
-                Subject(
+                ActorExample(
                     clip,
                     None,
                     _longest(Span(names[a.class_id], a.start_s, a.end_s) for a in labels),
@@ -57,27 +57,27 @@ def subjects(project: Project, *, scenes: bool) -> list[Subject]:
             tube for tube in tubes if tube.track.score >= _RIVAL_SHARE * tubes[0].track.score
         ]
         items: Sequence[Tracked] = project.actors(clip.id) or leading
-        found += [Subject(clip, item, _longest(item.track.actions)) for item in items]
+        found += [ActorExample(clip, item, _longest(item.track.actions)) for item in items]
     return found
 
 
-def describe(
-    found: Sequence[Subject],
+def embed_examples(
+    found: Sequence[ActorExample],
     name: str,
-    load: Callable[[], Describer],
+    load: Callable[[], ActionEncoder],
     report: Callable[[float], object],
 ) -> Floats:
-    """[subjects, features]. They are kept in the user's cache, so the network loads only if it must."""
+    """[examples, features]. They are kept in the user's cache, so the network loads only if it must."""
     cache, vectors = user_cache_path("locate-studio", appauthor=False) / "features", []
-    for clip, together in groupby(found, lambda subject: subject.clip):
+    for clip, together in groupby(found, lambda example: example.clip):
         video = None
-        for subject in together:
-            track = subject.item.track if subject.item else None
+        for example in together:
+            track = example.item.track if example.item else None
             facts = (name, clip.path, stamp(clip.path, clip.options), track and track.keyframes)
             path = cache / f"{hashlib.sha256(repr(facts).encode()).hexdigest()[:32]}.npy"
             if not path.exists():
                 video = video or open_video(clip.path, clip.options.fps)
-                vector = load().describe(video, track)
+                vector = load().encode(video, track)
                 with replacing(path) as stream:
                     np.save(stream, vector)
             vectors.append(np.load(path))

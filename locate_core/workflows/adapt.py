@@ -11,14 +11,14 @@ from typing import Any
 import numpy as np
 
 from locate_core.achpl.config import XCLIP
-from locate_core.achpl.features import Describer
+from locate_core.achpl.features import ActionEncoder
 from locate_core.achpl.head import LabelHead
 from locate_core.achpl.model import ActorModel
 from locate_core.achpl.weights import Weights
 from locate_core.project.records import Clip
 from locate_core.training.runs import Progress, Run
-from locate_core.training.subjects import Subject, describe
 from locate_core.video import open_video
+from locate_core.workflows.actor_examples import ActorExample, embed_examples
 
 _NOTE_S = 0.5
 _HELD_OUT_SHARE = 0.2
@@ -66,10 +66,10 @@ def adapt(
         while watched < len(clips) and not clock.over:
             with open_video(clips[watched].path, clips[watched].options.fps) as video:
                 watching = model.run(video)
-                for sighting in watching:
+                for result in watching:
                     if watching.idle_error:
                         clock.note(
-                            (watched + sighting.frame / video.frames) / len(clips),
+                            (watched + result.frame / video.frames) / len(clips),
                             watching.error / watching.idle_error,
                         )
                     if clock.over:
@@ -88,7 +88,7 @@ def adapt(
 
 
 def fit_head(
-    labelled: Sequence[Subject],
+    labelled: Sequence[ActorExample],
     device: str | None,
     weights: Weights,
     run: Run,
@@ -99,12 +99,12 @@ def fit_head(
     """Scored on held-out videos, and then fitted to all. Stopped early, it has fewer examples."""
     with run.claimed(report):
         clock = _Clock(run, seconds, listener)
-        load = cache(partial(Describer.load, device, weights))
+        load = cache(partial(ActionEncoder.load, device, weights))
         vectors = []
-        for subject in _classes_in_turn(labelled):
-            vectors.append((subject, describe([subject], XCLIP, load, lambda _: None)[0]))
+        for example in _classes_in_turn(labelled):
+            vectors.append((example, embed_examples([example], XCLIP, load, lambda _: None)[0]))
             clock.note(len(vectors) / len(labelled), math.log(len(report["spans"])))
-            if clock.over and len({subject.label for subject, _ in vectors}) > 1:
+            if clock.over and len({example.label for example, _ in vectors}) > 1:
                 break
         features = np.array([vector for _, vector in vectors])
         labels = np.array([s.label for s, _ in vectors])
@@ -126,11 +126,11 @@ def fit_head(
         head.save(run.weights)
 
 
-def _classes_in_turn(labelled: Sequence[Subject]) -> list[Subject]:
+def _classes_in_turn(labelled: Sequence[ActorExample]) -> list[ActorExample]:
     seen: Counter[str] = Counter()
 
-    def turn(subject: Subject) -> int:
-        seen[subject.label] += 1
-        return seen[subject.label]
+    def turn(example: ActorExample) -> int:
+        seen[example.label] += 1
+        return seen[example.label]
 
     return sorted(labelled, key=turn)

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 from locate_core.errors import InputError
+from locate_core.labels.overlay import export_overlay
 from locate_core.labels.span import Span
 from locate_core.labels.tracks import Track
 from locate_core.video import open_video
-from locate_core.video.overlay import export_overlay
 from tests.video.clips import read_index, write_clip
 
 

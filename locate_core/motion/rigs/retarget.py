@@ -6,7 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from locate_core.arrays import Floats
-from locate_core.motion.conventions import (
+from locate_core.body.skeleton import ARMS, JOINT_COUNT, LEGS
+from locate_core.body.skeleton import Joint as J
+from locate_core.geometry import frame_from, length, orthonormal, rotate, swing, unit
+from locate_core.motion.cleanup.conventions import (
     TO_Y_UP,
     Axis,
     metres_per_unit,
@@ -14,16 +17,13 @@ from locate_core.motion.conventions import (
     unit_doubts,
     up_axis,
 )
-from locate_core.motion.cuts import find_cuts
-from locate_core.motion.gaps import gap_doubts
-from locate_core.motion.geometry import frame_from, length, orthonormal, rotate, swing, unit
-from locate_core.motion.humanoid import Humanoid, find_humanoid
-from locate_core.motion.mapping import KEY_JOINTS, RigMapping, UnmappedRigError
+from locate_core.motion.cleanup.cuts import find_cuts
+from locate_core.motion.cleanup.gaps import gap_doubts
+from locate_core.motion.cleanup.sanity import body_doubts
 from locate_core.motion.motion import Motion, check_frames
-from locate_core.motion.rig import Rig
-from locate_core.motion.sanity import body_doubts
-from locate_core.motion.skeleton import ARMS, JOINT_COUNT, LEGS
-from locate_core.motion.skeleton import Joint as J
+from locate_core.motion.rigs.humanoid import Humanoid, find_humanoid
+from locate_core.motion.rigs.mapping import KEY_JOINTS, RigMapping, UnmappedRigError
+from locate_core.motion.rigs.rig import Rig
 
 MAX_PEOPLE = 16
 _BLOCK_NODE_FRAMES = 200_000
@@ -65,7 +65,10 @@ def humanoid_of(rig: Rig, mapping: RigMapping | None) -> Humanoid:
     return Humanoid(dict(zip(KEY_JOINTS, map(rig.labels.index, mapping.nodes), strict=True)))
 
 
-def retarget(rig: Rig, up: Axis | None = None, mapping: RigMapping | None = None) -> Motion:
+def retarget(
+    rig: Rig, up: Axis | None = None, mapping: RigMapping | None = None, world: Floats | None = None
+) -> Motion:
+    """`world` is the `upright` of another person in the file, whose unit and axes this one shares."""
     humanoid = humanoid_of(rig, mapping)
     joints, turns = _follow(rig, humanoid.nodes)
     check_frames(joints, "joint position")
@@ -81,6 +84,8 @@ def retarget(rig: Rig, up: Axis | None = None, mapping: RigMapping | None = None
 
     if mapping and mapping.metres_per_unit:
         scale, size_doubts = mapping.metres_per_unit, unit_doubts(joints, mapping.metres_per_unit)
+    elif world is not None:
+        scale, size_doubts = float(length(world[0])), ()
     else:
         scale, size_doubts = metres_per_unit(joints, rig.metres_per_unit)
     joints *= scale
@@ -88,7 +93,8 @@ def retarget(rig: Rig, up: Axis | None = None, mapping: RigMapping | None = None
         joints[0] = joints[1]
         if extremities is not None:
             extremities[0] = extremities[1]
-    upright = TO_Y_UP[up or (mapping and mapping.up) or up_axis(joints, rig.up)]
+    up = up or (mapping.up if mapping else None)
+    upright = TO_Y_UP[up or up_axis(joints, rig.up)] if up or world is None else unit(world)
     joints = (joints.reshape(-1, 3) @ upright.T).reshape(joints.shape)
     doubts = rig.doubts + humanoid.doubts + size_doubts + body_doubts(joints)
     motion = Motion(joints, rig.fps, gaps=rig.gaps, rig=rig.id, upright=upright * np.float32(scale))

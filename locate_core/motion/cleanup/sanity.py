@@ -3,10 +3,10 @@
 import numpy as np
 
 from locate_core.arrays import Floats
-from locate_core.motion.conventions import sample
-from locate_core.motion.geometry import cross, length, unit
-from locate_core.motion.skeleton import ARMS, LEGS
-from locate_core.motion.skeleton import Joint as J
+from locate_core.body.skeleton import ARMS, LEGS
+from locate_core.body.skeleton import Joint as J
+from locate_core.geometry import cross, length, unit
+from locate_core.motion.cleanup.conventions import sample
 
 # Thighs, shins, feet, upper arms, forearms, the line of the hips and the trunk.
 _FROM, _TO = np.transpose(

@@ -7,9 +7,9 @@ from scipy.spatial import KDTree
 
 from benchmarks.data import cmu_takes
 from locate_core.body.body import mannequin
-from locate_core.body.figure import figure_for
 from locate_core.motion.formats import read_motion
 from locate_core.motion.motion import Motion
+from locate_core.motion.posing.figure import figure_for
 from tests.motion.rigs import LIMBS, known_motion
 
 

@@ -6,11 +6,12 @@ import numpy as np
 
 from locate_core.arrays import Floats
 from locate_core.body.body import Body, Pose, mannequin
-from locate_core.body.solve import solve_rotations
-from locate_core.motion.conventions import leg_length
-from locate_core.motion.geometry import rotate, rotation_matrices
-from locate_core.motion.motion import Motion, SmplPoses
-from locate_core.motion.skeleton import HIPS, JOINT_COUNT
+from locate_core.body.poses import SmplPoses
+from locate_core.body.skeleton import HIPS, JOINT_COUNT
+from locate_core.geometry import rotate, rotation_matrices
+from locate_core.motion.cleanup.conventions import leg_length
+from locate_core.motion.motion import Motion
+from locate_core.motion.posing.solve import solve_rotations
 
 _RELAXED_FINGER = 0.25  # radians of curl at each knuckle, for takes with no fingers
 

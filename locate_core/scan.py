@@ -7,15 +7,15 @@ from enum import StrEnum
 from pathlib import Path
 
 from locate_core.arrays import Floats
-from locate_core.errors import InputError
+from locate_core.errors import InputError, MissingRateError
 from locate_core.files import fingerprint
 from locate_core.labels.clock import Clock
 from locate_core.labels.span import Span
 from locate_core.motion.formats import read_motion, read_rig
-from locate_core.motion.formats.options import MissingRateError, ReadOptions
+from locate_core.motion.formats.options import ReadOptions
 from locate_core.motion.library import Kind, kind_of
-from locate_core.motion.mapping import UnmappedRigError
 from locate_core.motion.motion import Motion
+from locate_core.motion.rigs.mapping import UnmappedRigError
 from locate_core.video import Video, open_video
 from locate_core.video.video import Report
 

@@ -1,10 +1,10 @@
 import numpy as np
 
 from locate_core.body.raster import rasterise
-from locate_core.body.render import render_frames
+from locate_core.body.skeleton import rest_joints
 from locate_core.motion.formats import read_motion
 from locate_core.motion.motion import Motion
-from locate_core.motion.skeleton import rest_joints
+from locate_core.motion.posing.render import render_frames
 
 
 def test_triangles_tile_without_cracks_and_the_nearest_wins():

@@ -3,10 +3,10 @@
 import numpy as np
 
 from locate_core.arrays import Floats
-from locate_core.motion.geometry import frame_from, rotate, swing, unit
+from locate_core.body.skeleton import HIPS, JOINT_COUNT, PARENTS
+from locate_core.body.skeleton import Joint as J
+from locate_core.geometry import frame_from, rotate, swing, unit
 from locate_core.motion.motion import Motion
-from locate_core.motion.skeleton import HIPS, JOINT_COUNT, PARENTS
-from locate_core.motion.skeleton import Joint as J
 
 _LEFT, _UP = np.eye(3, dtype=np.float32)[:2]
 _SHRUG = 0.15  # how far a collar bone follows its arm

@@ -1,0 +1,1 @@
+"""Posing a skinned body from a Motion, and rendering it without a window."""
