@@ -76,3 +76,14 @@ def test_a_step_to_the_left_ends_at_positive_x():
         take = perform(named("step").variant("to the {side}"), seed)
         leftward = take.joints[-1, Joint.PELVIS, 0] > 0
         assert leftward == ("left" in " ".join(take.actions[0].captions))
+
+
+def test_clockwise_is_as_the_performer_sees_it():
+    for seed in range(12):
+        take = perform(named("draw a circle"), seed)
+        (action, *_) = take.actions
+        wrists = take.joints[:, [Joint.LEFT_WRIST, Joint.RIGHT_WRIST]]
+        path = wrists[:, np.ptp(wrists[..., 1], axis=0).argmax()]
+        rightward, upward = -path[:, 0], path[:, 1]
+        swept_area = np.sum(rightward * np.roll(upward, -1) - upward * np.roll(rightward, -1))
+        assert (swept_area > 0) == ("counterclockwise circle" in action.captions)

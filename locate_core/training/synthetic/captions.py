@@ -16,8 +16,22 @@ SUBJECTS = [
     ("a woman", "her"),
     ("a figure", "its"),
 ]
+SIDE_WORDS = {
+    "left": {
+        "side": "left",
+        "other": "right",
+        "inward": "clockwise",
+        "outward": "counterclockwise",
+    },
+    "right": {
+        "side": "right",
+        "other": "left",
+        "inward": "counterclockwise",
+        "outward": "clockwise",
+    },
+}
 COUNTS = {1: "once", 2: "twice", 3: "three times", 4: "four times", 5: "five times"}
-QUICK, SLOW = 0.78, 1.3  # durations, as multiples of the script's, that earn an adverb
+QUICK, SLOW = 0.8, 1.35  # durations, as multiples of the script's, that earn an adverb
 SENTENCE_COUNT = 4
 
 
@@ -26,7 +40,18 @@ def captions(
 ) -> tuple[str, ...]:
     """The name, its synonyms, a search phrase and sentences, each true of this one instance."""
     phrases = _split(script.say)
-    wordings = [script.name, *_split(script.also), pick(phrases, random).replace("their ", "")]
+    query = pick(phrases, random).replace("their ", "")
+    wordings = [script.name, *_split(script.also), query]
+    if script.limb and " " not in script.name:
+        wordings.append(
+            pick(
+                [
+                    f"{{side}} {script.limb} {script.name}",
+                    f"{script.name} with {{side}} {script.limb}",
+                ],
+                random,
+            )
+        )
     for index in np.resize(random.permutation(len(phrases)), SENTENCE_COUNT):
         phrase = _third_person(phrases[index])
         if script.limb and "{side}" not in phrase and random.random() < 0.6:
@@ -40,11 +65,7 @@ def captions(
             phrase = pick([f"{phrase} while seated", f"is sitting and {phrase}"], random)
         subject, pronoun = pick(SUBJECTS, random)
         wordings.append(f"{subject} {phrase}".replace("their", pronoun) + pick(["", "."], random))
-    other = "right" if side == "left" else "left"
-    clock = "clockwise" if side == "left" else "counterclockwise"
-    counter = "counterclockwise" if side == "left" else "clockwise"
-    words = {"side": side, "other": other, "clockwise": clock, "counterclockwise": counter}
-    return tuple(dict.fromkeys(wording.format(**words) for wording in wordings))
+    return tuple(dict.fromkeys(wording.format(**SIDE_WORDS[side]) for wording in wordings))
 
 
 def _split(text: str) -> list[str]:

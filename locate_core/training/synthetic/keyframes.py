@@ -26,10 +26,12 @@ class Keyframes:
 
 def draw_ranges(text: str, random: np.random.Generator) -> str:
     """The text with named poses written out, and a number drawn for each `low~high`."""
-    text = re.sub(r"<(\w+)>", lambda match: POSES[match[1]], text)
-    return RANGE.sub(
-        lambda match: f"{random.uniform(*sorted(map(float, match.groups()))):.3f}", text
-    )
+
+    def draw(match: re.Match[str]) -> str:
+        low, high = sorted(map(float, match.groups()))
+        return f"{random.uniform(low, high):.3f}"
+
+    return RANGE.sub(draw, re.sub(r"<(\w+)>", lambda match: POSES[match[1]], text))
 
 
 def posed(text: str, random: np.random.Generator) -> Floats:
@@ -68,8 +70,20 @@ def read_keys(text: str, rest: Floats, random: np.random.Generator) -> Keyframes
     moves = np.array(poses[1:]) - rest
     moves *= 1 + AMPLIFIED * random.uniform(-0.2, 0.2)
     moves[:, rig.HANDS] += _used(moves)[..., None] * random.normal(0, (0.025, 0.05, 0.04))
-    moves[:, rig.ELBOWS] += _used(moves) * random.normal(0, 9)
+    moves[:, rig.ELBOWS] += _used(moves) * random.normal(0, 12)
     return Keyframes(np.array(durations), rest + moves, count)
+
+
+def freehand(keys: Keyframes, random: np.random.Generator) -> Keyframes:
+    """A shape drawn at any size, and half of the time from its other end."""
+    poses, durations = keys.poses.copy(), keys.durations_s.copy()
+    path = poses[:, rig.HANDS[0, :2]]
+    centre = (path.min(axis=0) + path.max(axis=0)) / 2
+    size = random.uniform(0.65, 1.35) * random.uniform(0.9, 1.1, 2)
+    poses[:, rig.HANDS[0, :2]] = centre + size * (path - centre)
+    if random.random() < 0.5:
+        poses, durations[1:] = poses[::-1], durations[:0:-1]
+    return Keyframes(durations, poses, keys.count)
 
 
 def jitter(keys: Keyframes, rest: Floats, random: np.random.Generator) -> Keyframes:

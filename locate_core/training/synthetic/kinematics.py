@@ -105,7 +105,7 @@ def _pose_arms(
     wrists[..., 1] = np.maximum(wrists[..., 1], 2 * CLEARANCE_M)
     reach = (wrists - shoulders) @ chest * OUTWARD
     aim = _unit(reach)
-    natural = 16 + 22 * np.maximum(-aim[..., 0], 0) + 35 * np.maximum(aim[..., 1], 0) ** 2
+    natural = 28 + 18 * aim[..., 1] + 10 * np.abs(aim[..., 0])  # as in CMU's training takes
     swivel = np.radians(natural + poses[:, rig.ELBOWS])
     elbow, wrist, _ = (
         part * OUTWARD @ chest.mT for part in _two_bone(reach, upper, fore, Z, -Y, swivel)
@@ -138,7 +138,7 @@ def _rotation(degrees: Floats) -> Floats:
         [-cp * sr, cp * cr, -sp],
         [-sy * cr - cy * sp * sr, cy * sp * cr - sy * sr, cy * cp],
     ]
-    return np.ascontiguousarray(np.moveaxis(rows, -1, 0))
+    return np.ascontiguousarray(np.transpose(rows, (2, 0, 1)))
 
 
 def _dot(a: Floats, b: Floats) -> Floats:

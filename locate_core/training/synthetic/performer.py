@@ -1,5 +1,6 @@
 """Stage a performance: choose its actions, lay them out in time, and bring the poses to life."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 
@@ -10,7 +11,13 @@ from scipy.ndimage import gaussian_filter1d
 from locate_core.arrays import Floats
 from locate_core.training.synthetic import rig
 from locate_core.training.synthetic.captions import captions
-from locate_core.training.synthetic.keyframes import jitter, nameless_keys, posed, read_keys
+from locate_core.training.synthetic.keyframes import (
+    freehand,
+    jitter,
+    nameless_keys,
+    posed,
+    read_keys,
+)
 from locate_core.training.synthetic.kinematics import solve
 from locate_core.training.synthetic.scripts import POSTURES, SCRIPTS, Script, pick
 
@@ -27,6 +34,7 @@ OPENING_POSTURES = {
 NAMELESS_SHARE = 0.1
 RIGHT_HANDED_SHARE = 0.65
 REPEATED_SHARE = 0.18
+SHUFFLES_PER_S = 0.12
 HABIT = rig.per_channel(trunk=(3, 1, 2.5), head=(7, 2.5, 4), elbows=6, knees=3, shrug=3)
 SWAY = rig.per_channel(
     both=(0.012, 0.005, 0.018),
@@ -85,11 +93,14 @@ class Stage:
         random = self.random
         script = pick(script.variants(), random)
         side = "right" if random.random() < RIGHT_HANDED_SHARE else "left"
-        sided = rig.mirror if side == "right" else np.asarray
+        sided = rig.mirror if side == "right" else np.copy
         style = pick(script.keys, random)
         rest = sided(self.rest)
         reading = read_keys(style, rest, random)
-        stretch = random.lognormal(0.03, 0.1 if "air=" in style else 0.22)
+        if script.freehand:
+            reading = freehand(reading, random)
+        # Gravity leaves a jump little choice of tempo.
+        stretch = random.lognormal(0, 0.1) if "air=" in style else random.lognormal(0.06, 0.24)
         seated = self.posture == "seated" and not script.end
         discrete = "(" not in style and not script.end
         repeats = random.integers(2, 4) if discrete and random.random() < REPEATED_SHARE else 1
@@ -100,7 +111,7 @@ class Stage:
             poses = sided(keys.poses)
             for duration_s, pose in zip(stretch * keys.durations_s, poses, strict=True):
                 self._key(duration_s, pose)
-            self._settle(script, poses[-1], stretch)
+            self._settle(script, poses[-1], stretch, sided)
             said = (
                 captions(script, side, stretch, keys.count, seated, random) if script.name else ()
             )
@@ -113,14 +124,17 @@ class Stage:
     def finish(self) -> Performance:
         self._wait(max(SHORTEST_S - self.now_s, 0.1))
         poses = _interpolate(np.array(self.times_s), np.array(self.poses), self.random)
+        _shuffle(poses, self.random)
         joints = solve(_enliven(poses, self.random), self.random)
         return Performance(joints.astype(np.float32), self.actions)
 
-    def _settle(self, script: Script, last: Floats, stretch: float) -> None:
+    def _settle(
+        self, script: Script, last: Floats, stretch: float, sided: Callable[[Floats], Floats]
+    ) -> None:
         """Come to rest, taking longer from further away."""
         if script.end:
             self.posture = script.end
-            self.rest = posed(pick(POSTURES[script.end], self.random), self.random)
+            self.rest = sided(posed(pick(POSTURES[script.end], self.random), self.random))
         if script.travels:
             step = np.zeros(rig.CHANNEL_COUNT)
             step[rig.HIPS] = last[rig.HIPS] * (1, 0, 1)
@@ -176,13 +190,29 @@ def _interpolate(times_s: Floats, keys: Floats, random: np.random.Generator) -> 
 def _enliven(poses: Floats, random: np.random.Generator) -> Floats:
     """Add the performer's habits, slow sway, and the way that trunk and head follow the arms."""
     left, right = (poses[:, hand] - poses[0, hand] for hand in rig.HANDS)
-    follow = random.uniform(0, 1, 4)
+    follow = random.uniform(0, 1, 6)
     poses[:, rig.TRUNK[0]] += 3 * follow[0] * (left + right) @ (0, -0.5, 1)
     poses[:, rig.TRUNK[1]] -= 4 * follow[1] * (left - right)[:, 1]
     poses[:, rig.TRUNK[2]] += 14 * follow[2] * (left - right) @ (0.7, 0, -0.8)
+    poses[:, rig.HIPS] += 0.03 * follow[4] * (left - right) @ np.diag([1, 0, 0.7])
+    effort = np.linalg.norm(np.gradient(left + right, axis=0), axis=1) * FPS
+    poses[:, rig.HIPS[1]] -= 0.025 * follow[5] ** 2 * np.tanh(gaussian_filter1d(effort, 6) / 3)
     poses[:, rig.HEAD[2]] -= follow[3] * poses[:, rig.TRUNK[2]]
 
     times_s = np.arange(len(poses))[:, None] / FPS
     waves = np.sin(2 * np.pi * (times_s * random.uniform(0.04, 0.5, 12) + random.random(12)))
     sway = waves @ random.normal(0, 0.4, (12, rig.CHANNEL_COUNT)) * random.uniform(0.2, 1.2)
     return poses + SWAY * sway + HABIT * random.normal(size=rig.CHANNEL_COUNT)
+
+
+def _shuffle(poses: Floats, random: np.random.Generator) -> None:
+    """Now and then, move a foot a little, as people do without meaning anything by it."""
+    times_s = np.arange(len(poses)) / FPS
+    for _ in range(random.poisson(SHUFFLES_PER_S * times_s[-1])):
+        foot = rig.FEET[random.integers(2)]
+        progress = np.clip(
+            (times_s - random.uniform(0.2, times_s[-1])) / random.uniform(0.4, 0.7), 0, 1
+        )
+        shift = random.normal(0, (0.025, 0, 0.06))
+        poses[:, foot] += np.sin(np.pi / 2 * progress)[:, None] ** 2 * shift
+        poses[:, foot[1]] += random.uniform(0.01, 0.04) * np.sin(np.pi * progress) ** 2

@@ -23,11 +23,12 @@ class Script:
     say: str = ""
     also: str = ""
     limb: str = ""
-    vary: dict[str, str] = field(default_factory=dict)
+    vary: dict[str, str | list[str]] = field(default_factory=dict)
     start: str = "standing"
     end: str = ""
     seated: bool = False
     travels: bool = False
+    freehand: bool = False
     weight: float = 1.0
 
     def variant(self, words: str) -> Self:
@@ -37,7 +38,11 @@ class Script:
             name=self.name.replace("$", words),
             say=self.say.replace("$", words),
             also=self.also.replace("$", words),
-            keys=[style.replace("$", self.vary[words]) for style in self.keys],
+            keys=[
+                style.replace("$", part)
+                for style in self.keys
+                for part in _listed(self.vary[words])
+            ],
             vary={},
         )
 
@@ -46,8 +51,11 @@ class Script:
 
 
 def _script(name: str, entry: dict[str, Any]) -> Script:
-    keys = entry["keys"]
-    return Script(name, **{**entry, "keys": [keys] if isinstance(keys, str) else keys})
+    return Script(name, **{**entry, "keys": _listed(entry["keys"])})
+
+
+def _listed(styles: str | list[str]) -> list[str]:
+    return [styles] if isinstance(styles, str) else styles
 
 
 _LIBRARY = tomllib.loads(Path(__file__).with_name("actions.toml").read_text(encoding="utf-8"))
