@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 
 from app.dialogs import read_options
 from app.dialogs.actor_options import ActorOptionsDialog
-from app.dialogs.agreement import AgreementDialog
 from app.dialogs.dashboard import DashboardDialog
 from app.dialogs.export_clips import ExportClipsDialog
 from app.dialogs.file_chooser import Mode
@@ -36,6 +35,7 @@ class Action:
     when: Callable[[Workspace], object] = bool  # whether it is enabled
     checked: Callable[[Workspace], object] | None = None
     short: str = ""  # its title on a button
+    cancels_drag: bool = False  # Other actions complete a drag that is under way.
 
 
 def _clip(w: Workspace) -> object:
@@ -175,7 +175,7 @@ def menus() -> dict[str, list[Action | None]]:
             Action("merge", "Merge", lambda w: w.editor.merge(), "M", "arrow-collapse-horizontal", _selection),
             None,
             Action("select_all", "Select all", lambda w: w.session.spans.select(w.session.spans.items), "Ctrl+A", when=_media),
-            Action("clear", "Select nothing", lambda w: w.review.clear(), "Esc"),
+            Action("clear", "Select nothing", lambda w: w.review.clear(), "Esc", cancels_drag=True),
         ],
         "Review": [
             Action("next_proposal", "Next proposal", partial(_visit_proposal, 1), "Tab", when=_media),
@@ -195,7 +195,7 @@ def menus() -> dict[str, list[Action | None]]:
             Action("train", "Train", lambda w: w.bring_up(w.training), "Ctrl+T", "school-outline"),
             None,
             Action("dashboard", "Progress…", lambda w: DashboardDialog(w, w.session).show(), icon="chart-box-outline"),
-            Action("agreement", "Agreement between authors…", lambda w: AgreementDialog(w, w.session).show()),
+            Action("agreement", "Agreement between authors…", lambda w: w.show_agreement()),
         ],
         "Clip": [
             Action("finish", "Done, open the next", lambda w: w.library.finish_clip(), "Ctrl+Return Ctrl+Enter", "check-circle-outline", _media, short="Done"),
@@ -207,7 +207,7 @@ def menus() -> dict[str, list[Action | None]]:
             Action("previous_clip", "Previous clip", lambda w: w.library.step(-1), "PgUp"),
             Action("find", "Find a clip by name", lambda w: w.bring_up(w.library, w.library.filter), "Ctrl+Shift+F"),
             None,
-            Action("frame_rate", "Set the frame rate…", lambda w: read_options.ask_frame_rate(w, w.session, w.library.selected()), when=lambda w: w.session.clip and w.session.clip.lacks_rate),
+            Action("frame_rate", "Set the frame rate…", lambda w: read_options.ask_frame_rate(w, w.session, w.library.selected()), when=lambda w: w.session.clip and read_options.has_settable_rate(w.session.clip)),
             Action("up_axis", "Set which way is up…", lambda w: read_options.ask_up_axis(w, w.session, w.library.selected()), when=lambda w: w.session.clip and not w.session.video),
             Action("map_rig", "Map the rig…", lambda w: read_options.ask_mapping(w, w.session), when=lambda w: w.session.clip and w.session.clip.rig),
             Action("other_person", "Label the other person", lambda w: read_options.add_other_person(w.session), when=lambda w: w.session.clip and w.session.clip.people > 1),

@@ -11,7 +11,6 @@ from PySide6.QtWidgets import QMenu
 from app.actions import Action, menus
 from app.dialogs.help import key_text
 from app.widgets.theme import icon
-from locate_core.errors import InputError
 
 if TYPE_CHECKING:
     from app.workspace import Workspace
@@ -83,8 +82,8 @@ class Commands(dict[str, QAction]):
         return built
 
     def _run(self, action: Action, _checked: bool = False) -> None:
-        try:
-            action.run(self._workspace)
-        except InputError as error:
-            self._workspace.session.failed.emit(error)
+        workspace = self._workspace
+        workspace.session.drag_interrupted.emit(not action.cancels_drag)
+        if action.when(workspace):  # The drag's edit may have changed that.
+            workspace.session.guarded(partial(action.run, workspace))()
         self.refresh()

@@ -20,6 +20,7 @@ from app.controllers.tracks import Tracking
 from app.dialogs.file_chooser import FileChooser
 from app.dialogs.messages import show_message
 from app.jobs.runner import close_runners
+from app.panels.agreement import AgreementPanel
 from app.panels.labels.classes import ClassList, ask_class
 from app.panels.labels.inspector import Inspector
 from app.panels.library.panel import Library
@@ -34,6 +35,7 @@ from app.panels.viewport.stage import Stage
 from app.state.preferences import Preferences
 from app.state.session import Session
 from app.widgets.basic import column
+from app.widgets.docks import add_dock, open_temporary
 from locate_core.errors import InputError
 from locate_core.project.project import Project
 
@@ -45,6 +47,7 @@ class Workspace(QMainWindow):
         super().__init__(window)
         self.setWindowFlags(Qt.WindowType.Widget)  # Only a QMainWindow has docks.
         self.resize(window.size())
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)  # A click anywhere leaves a text field.
         self.preferences, self.ask = preferences, FileChooser(self, preferences)
         self.session = session = Session(project, preferences, self)
         self.playback, self.stage = session.playback, Stage(self)
@@ -92,7 +95,8 @@ class Workspace(QMainWindow):
         self.scheduler.queue.finished.connect(
             lambda found: self.status.device.setText(f"{found.device.upper()} ")
         )
-        self.commands["clear"].triggered.connect(self.box_mouse.cancel)
+        self.training.history.details_requested.connect(self._show_run)
+        self.exchange.merged.connect(self.show_agreement)
         session.failed.connect(self._report)
         session.alerted.connect(lambda error: show_message(self, str(error)))
         for signal in (
@@ -123,18 +127,16 @@ class Workspace(QMainWindow):
             self.restoreState(saved)
 
     def _docks(self, area: Qt.DockWidgetArea, **panels: QWidget) -> QDockWidget:
-        """As tabs, which name them, so they need no title bars."""
-        docks = []
-        for title, panel in panels.items():
-            docks.append(dock := QDockWidget(title, self))
-            dock.setObjectName(title)
-            dock.setWidget(panel)
-            dock.setTitleBarWidget(QWidget())
-            self.addDockWidget(area, dock)
-            if dock is not docks[0]:
-                self.tabifyDockWidget(docks[0], dock)
-        docks[0].raise_()
-        return docks[0]
+        """Returns the first, which is in front."""
+        first, *_ = [add_dock(self, area, title, panel) for title, panel in panels.items()]
+        first.raise_()
+        return first
+
+    def show_agreement(self) -> None:
+        open_temporary(self, _Area.RightDockWidgetArea, "Agreement", AgreementPanel(self.session))
+
+    def _show_run(self, details: QWidget) -> None:
+        open_temporary(self, _Area.BottomDockWidgetArea, "Run details", details)
 
     def reset_panels(self) -> None:
         self.restoreState(self._default_layout)

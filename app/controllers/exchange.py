@@ -5,7 +5,8 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from app.dialogs.agreement import AgreementDialog
+from PySide6.QtCore import QObject, Signal
+
 from app.dialogs.file_chooser import FileChooser, Mode
 from app.dialogs.importing import ImportDialog
 from app.dialogs.messages import show_message
@@ -23,8 +24,11 @@ if TYPE_CHECKING:
 LABEL_SUFFIXES = (".json", ".csv", ".tsv", ".eaf", ".xml")
 
 
-class Exchange:
+class Exchange(QObject):
+    merged = Signal()  # another author's project has been imported
+
     def __init__(self, session: Session, ask: FileChooser) -> None:
+        super().__init__(session)
         self._session, self._ask = session, ask
 
     def ask_import(self, *, into_open_clip: bool = False) -> None:
@@ -64,7 +68,7 @@ class Exchange:
             session.record(edit)
             session.noticed.emit(f"Added {preview.summary()}. Ctrl+Z undoes it")
             if preview.path.suffix.lower() == SUFFIX and len(session.project.authors()) > 1:
-                AgreementDialog(self._ask.parent, session).show()
+                self.merged.emit()
 
         session.jobs.run_with_progress("Importing", apply, applied)
 

@@ -8,17 +8,34 @@ from PySide6.QtWidgets import QInputDialog, QWidget
 from app.state.session import Session
 from app.widgets.picker import Choice, pick
 from locate_core.motion.cleanup.conventions import Axis
+from locate_core.motion.library import Kind
 from locate_core.motion.limits import MAX_FPS, MIN_FPS
 from locate_core.project import clip_edits
 from locate_core.project.records import Clip
+from locate_core.text import counted
 
 
-def ask_frame_rate(parent: QWidget, session: Session, clips: list[Clip]) -> None:
-    question = "This file does not say its frame rate.\nFrames per second:"
-    usual = clips[0].options.fps or 30
-    fps, given = QInputDialog.getDouble(parent, "Frame rate", question, usual, MIN_FPS, MAX_FPS, 3)
+def has_settable_rate(clip: Clip) -> bool:
+    """A movie's frames carry their own times."""
+    return clip.kind == Kind.MOTION or clip.lacks_rate
+
+
+def ask_frame_rate(parent: QWidget, session: Session, selected: list[Clip]) -> None:
+    """It is set for the open clip, and for the selected ones that are read at the same rate."""
+    clip = session.clip
+    assert clip
+    alike = {c.id: c for c in (*selected, clip) if has_settable_rate(c) and c.fps == clip.fps}
+    fact = (
+        f"It is read at {clip.fps:g} frames a second." if clip.fps else "It states no frame rate."
+    )
+    question = (
+        f"{fact} Labels stay on their frames.\nThe true rate of {counted(len(alike), 'clip')}:"
+    )
+    fps, given = QInputDialog.getDouble(
+        parent, "Frame rate", question, clip.fps or 30, MIN_FPS, MAX_FPS, 3
+    )
     if given:
-        options = {clip.id: replace(clip.options, fps=fps) for clip in clips if clip.lacks_rate}
+        options = {c.id: replace(c.options, fps=fps) for c in alike.values()}
         session.edit(clip_edits.set_options, options)
 
 

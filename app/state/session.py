@@ -34,6 +34,7 @@ class Session(QObject):
     clip_changed = Signal()  # `clip`, `media` or `fault`
     body_changed = Signal()
     edited = Signal(object)  # an Edit that was made, undone or redone
+    drag_interrupted = Signal(bool)  # an action is about to run; whether to keep the drag's result
     noticed = Signal(str)
     failed = Signal(object)  # InputError
     alerted = Signal(object)  # one that must be seen, though it names no file

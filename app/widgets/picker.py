@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from difflib import get_close_matches
 from typing import Generic, TypeVar
 
 from PySide6.QtCore import QEvent, QObject, QPoint, QSize, Qt
@@ -16,7 +17,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from app.widgets.basic import column, having
+from app.widgets.basic import column, having, text_label
 
 Value = TypeVar("Value")
 
@@ -27,6 +28,7 @@ class Choice(Generic[Value]):
     value: Value
     icon: QIcon = field(default_factory=QIcon)
     aside: str = ""
+    deliberate: bool = False  # Enter alone never takes it: Shift+Enter, the arrows or a click do
 
 
 def pick(
@@ -36,7 +38,7 @@ def pick(
     chosen: Callable[[Value], object],
     invent: Callable[[str], Choice[Value]] | None = None,
 ) -> None:
-    """With `invent`, the choices are classes: digits pick one, and a new name may be typed."""
+    """`invent` makes a choice of a typed name that is not listed. With it, digits pick a choice."""
     picker = _Picker(parent.window(), prompt, choices, chosen, invent)
     window = parent.window()
     picker.move(
@@ -61,6 +63,7 @@ class _Picker(QFrame, Generic[Value]):
         self.resize(400, 320)
         self._choices, self._chosen, self._invent = choices, chosen, invent
         self._shown: list[Choice[Value]] = []
+        self._invented: Choice[Value] | None = None  # the last of those shown
         self.field = QLineEdit(placeholderText=prompt)
         self.list = having(
             QTreeWidget(),
@@ -73,10 +76,10 @@ class _Picker(QFrame, Generic[Value]):
         self.list.header().setStretchLastSection(False)
         self.list.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         self.list.header().setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)
-        column(self, self.field, self.list, margin=8)
+        self.hint = text_label(style="warning")
+        column(self, self.field, self.list, self.hint, margin=8)
         self.field.installEventFilter(self)
         self.field.textChanged.connect(self._narrow)
-        self.field.returnPressed.connect(self._take)
         self.list.itemClicked.connect(self._take)
         self._narrow("")
 
@@ -86,8 +89,12 @@ class _Picker(QFrame, Generic[Value]):
         digit = event.key() - Qt.Key.Key_1
         if event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown):
             QApplication.sendEvent(self.list, event)
+        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            if event.modifiers() & Qt.KeyboardModifier.ShiftModifier and self._invented:
+                self._highlight(len(self._shown) - 1)
+            self._take()
         elif self._invent and not self.field.text() and 0 <= digit < min(9, len(self._shown)):
-            self.list.setCurrentIndex(self.list.model().index(digit, 0))
+            self._highlight(digit)
             self._take()
         else:
             return False
@@ -95,23 +102,43 @@ class _Picker(QFrame, Generic[Value]):
 
     def _narrow(self, text: str) -> None:
         typed = " ".join(text.split())
-        wanted = typed.casefold()
-        found = [
-            c for c in self._choices if all(word in c.text.casefold() for word in wanted.split())
-        ]
-        self._shown = sorted(
-            found,
-            key=lambda c: (c.text.casefold() != wanted, not c.text.casefold().startswith(wanted)),
-        )
-        if self._invent and typed and all(c.text.casefold() != wanted for c in found):
-            self._shown.append(self._invent(typed))
+        found = _containing(self._choices, typed.casefold())
+        listed = any(choice.text.casefold() == typed.casefold() for choice in found)
+        self._invented = self._invent(typed) if self._invent and typed and not listed else None
+        self._shown = found or _resembling(self._choices, typed.casefold())
+        if self._invented:
+            self._shown = [*self._shown, self._invented]
         self.list.clear()
         for choice in self._shown:
             QTreeWidgetItem(self.list, [choice.text, choice.aside]).setIcon(0, choice.icon)
-        self.list.setCurrentIndex(self.list.model().index(0, 0))
+        self.hint.hide()
+        if found:
+            self._highlight(0)
+        elif self._invented and not self._invented.deliberate:
+            self._highlight(len(self._shown) - 1)
+
+    def _highlight(self, row: int) -> None:
+        self.list.setCurrentIndex(self.list.model().index(row, 0))
 
     def _take(self) -> None:
-        if self._shown:
+        if (row := self.list.currentIndex().row()) >= 0:
             self.hide()  # Closing would delete it under a dialog that the choice opens.
-            self._chosen(self._shown[self.list.currentIndex().row()].value)
+            self._chosen(self._shown[row].value)
             self.deleteLater()
+        elif self._invented:
+            self.hint.setText(f"“{self._invented.text}” is new. Shift+Enter adds it.")
+            self.hint.show()
+
+
+def _containing(choices: Sequence[Choice[Value]], wanted: str) -> list[Choice[Value]]:
+    """Those that hold every word: an exact match first, and then those that start so."""
+    found = [c for c in choices if all(word in c.text.casefold() for word in wanted.split())]
+    return sorted(
+        found, key=lambda c: (c.text.casefold() != wanted, not c.text.casefold().startswith(wanted))
+    )
+
+
+def _resembling(choices: Sequence[Choice[Value]], wanted: str) -> list[Choice[Value]]:
+    """Those that `wanted` may be a misspelling of."""
+    by_text = {choice.text.casefold(): choice for choice in choices}
+    return [by_text[text] for text in get_close_matches(wanted, by_text)]

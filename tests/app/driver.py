@@ -77,9 +77,12 @@ class Studio:
             chord = QKeySequence(key)[0]
             QTest.keyClick(self._keyboard(), chord.key(), chord.keyboardModifiers())
 
-    def type(self, text):
+    def type(self, text, then="Return"):
         QTest.keyClicks(self._keyboard(), text)
-        self.press("Return")
+        self.press(then)
+
+    def name_new_class(self, name):
+        self.type(name, "Shift+Return")
 
     def run(self, title):
         """Through the command palette."""
@@ -91,10 +94,12 @@ class Studio:
         assert widget.isVisible() and widget.isEnabled()
         QTest.mouseClick(widget, LEFT, modifiers, place or widget.rect().center())
 
-    def drag(self, widget, start, end, modifiers=PLAIN):
+    def drag(self, widget, start, end, modifiers=PLAIN, keys=()):
+        """`keys` are pressed while the button is still down."""
         QTest.mousePress(widget, LEFT, modifiers, start)
         for place in ((start + end) / 2, end):
             QTest.mouseMove(widget, place)
+        self.press(*keys)
         QTest.mouseRelease(widget, LEFT, modifiers, end)
 
     def click_row(self, view, row, modifiers=PLAIN):

@@ -49,7 +49,7 @@ def test_the_main_job_from_first_start_to_export(studio, tmp_path):
     assert end_s == pytest.approx(4.5, abs=0.05) and round(end_s * 60, 6) % 1 == 0
 
     user.press("Esc", "Home", *["Shift+Right"] * 12, "I", "Shift+Right", "Right", "O")
-    user.type("hop about")
+    user.name_new_class("hop about")
     user.press("Home", "I", "Right", "O", "3")
     assert len(user.on_disk()) == 3
     user.press("Ctrl+Z")
@@ -197,7 +197,7 @@ def test_the_model_dialog_shows_the_terms(ready):
 
 def test_users_text_is_never_markup(ready):
     ready.press("I", "O")
-    ready.type("<b>x</b> & '; --")
+    ready.name_new_class("<b>x</b> & '; --")
     assert ready.on_disk()[0][0] == "<b>x</b> & '; --"
     assert ready.workspace.inspector.action.text() == "<b>x</b> && '; --"
     ready.spans.select([])

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from app.crashes import LOG_NAME, report_crashes
-from app.dialogs.agreement import AgreementDialog
 from app.dialogs.importing import ImportDialog
+from app.panels.agreement import AgreementPanel
 from locate_core.project import backups, span_edits
 from locate_core.project.project import Project
 from tests.app.driver import when_modal
@@ -158,7 +158,7 @@ def test_a_colleagues_project_merges_and_the_disagreements_play(studio, path):
     user.choose_file(theirs)
     user.press("Ctrl+I")
     user.click(user.dialog(ImportDialog).go)
-    dialog = user.dialog(AgreementDialog)
+    dialog = user.dialog(AgreementPanel)
     user.wait(lambda: "F1 0.67, 1 disagreement" in dialog.summary.text())
     user.click(dialog.next)
     assert user.playback.loop_s == (5, 7)

@@ -81,7 +81,7 @@ def test_more_like_a_span_then_refine_then_label_them_all(user):
     user.wait(lambda: unwanted not in panel.moments)
     count = len(panel.moments)
     user.run("label the hits")
-    user.type("stroll")
+    user.name_new_class("stroll")
     labels = user.session.project.label_set().clips.values()
     assert sum(span.label == "stroll" for clip in labels for span in clip.spans) == count > 0
 

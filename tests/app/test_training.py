@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QApplication
 
 from app.dialogs.dashboard import DashboardDialog
 from app.jobs import command
-from app.panels.training.results import Results
+from app.panels.training.results import RunDetails
 from locate_core.project import clip_edits, span_edits
 from locate_core.project.project import Project
 from locate_core.training.runs import Run, runs_folder
@@ -27,6 +27,14 @@ def path(cli, tmp_path):
     return tmp_path / "work.locate"
 
 
+def covers_viewer(user, widget):
+    def place(each):
+        return each.rect().translated(each.mapToGlobal(each.rect().topLeft()))
+
+    assert user.workspace.viewer.height() > 300
+    return place(widget).intersects(place(user.workspace.viewer))
+
+
 def start_training(user, settings=""):
     panel = user.workspace.training
     user.press("Ctrl+T")
@@ -39,7 +47,7 @@ def start_training(user, settings=""):
 def test_label_train_stop_early_adopt_and_see_new_proposals(studio, path):
     user = studio(path).loaded()
     user.press("Shift+Right", "I", "Shift+Right", "O")
-    user.type("wave")
+    user.name_new_class("wave")
     corrections = user.session.project.label_set()
     user.workspace.training.setup.form.minutes.setValue(0.7)
     panel = start_training(user, "schedule.rows=2")
@@ -72,13 +80,14 @@ def test_label_train_stop_early_adopt_and_see_new_proposals(studio, path):
     )
 
     user.click(panel.history.details)
-    results = user.dialog(Results)
+    results = user.dialog(RunDetails)
     user.click(
         results.matrix.viewport(), results.matrix.visualItemRect(results.matrix.item(0, 0)).center()
     )
     user.wait(lambda: user.playback.loop)
     assert user.session.clip.key == results.cases.topLevelItem(0).text(0)
-    results.close()
+    assert not covers_viewer(user, results)
+    user.click(results.close_button)
     user.click(panel.history.back)
     assert user.session.models.choice == "default"
 

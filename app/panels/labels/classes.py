@@ -27,7 +27,7 @@ def class_choices(session: Session) -> list[Choice[str]]:
 
 def ask_class(parent: QWidget, session: Session, chosen: Callable[[str], object]) -> None:
     def invent(name: str) -> Choice[str]:
-        return Choice(name, name, icon("plus"), "new class")
+        return Choice(name, name, icon("plus"), "Shift+Enter: new class", deliberate=True)
 
     pick(parent, "Press a digit, or type a name", class_choices(session), chosen, invent)
 

@@ -30,11 +30,18 @@ class Mouse(QObject):
         self._drag: drags.Drag | None = None
         view.viewport().installEventFilter(self)
         session.clip_changed.connect(self.cancel)
-        session.history.replayed.connect(self.cancel)
+        session.drag_interrupted.connect(self._interrupt)
 
     def cancel(self) -> None:
         self._pressed_at = self._drag = None
         self._view.preview(Preview())
+
+    def _interrupt(self, keep: bool) -> None:
+        """A span that is being drawn is dropped: naming it would open a picker under the key."""
+        drag = self._drag
+        self.cancel()
+        if keep and drag and not isinstance(drag, drags.Draw):
+            drag.finish()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if not isinstance(event, QMouseEvent | QWheelEvent):

@@ -48,4 +48,3 @@ class Timeline(QWidget):
         self.mouse = Mouse(self.view, session, review)
         self.mouse.menu_wanted.connect(self.menu.popup)
         self.mouse.relabel_wanted.connect(actions["relabel"].trigger)
-        actions["clear"].triggered.connect(self.mouse.cancel)

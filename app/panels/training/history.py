@@ -4,7 +4,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from app.dialogs.messages import confirm
-from app.panels.training.results import Results
+from app.panels.training.results import RunDetails
 from app.state.session import Session
 from app.widgets.basic import button, column, fill_table, row, scrolling, table, text_label
 from locate_core.training.reports import UNFINISHED, ActorReport, Report, Scores, read_report
@@ -13,8 +13,9 @@ from locate_core.training.runs import Run, runs_folder
 _IN_USE = "in use"
 
 
-class History(QWidget):
+class RunList(QWidget):
     resumed = Signal(list)  # the command's arguments
+    details_requested = Signal(object)  # the widget to show
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -120,7 +121,7 @@ class History(QWidget):
     def _details(self) -> None:
         run, report = self._current()
         assert isinstance(report, Report)
-        Results(self, self._session, run, report, self._baseline(report)).show()
+        self.details_requested.emit(RunDetails(self._session, run, report, self._baseline(report)))
 
     def _resume(self) -> None:
         run, report = self._current()

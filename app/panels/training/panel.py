@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedWidget, QTabWidget
 
-from app.panels.training.history import History
+from app.panels.training.history import RunList
 from app.panels.training.monitor import Monitor
 from app.panels.training.setup import Setup
 from app.state.session import Session
@@ -16,7 +16,7 @@ class Training(QTabWidget):
         super().__init__(documentMode=True)
         self.tabBar().setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._session = session
-        self.setup, self.monitor, self.history = Setup(session), Monitor(), History(session)
+        self.setup, self.monitor, self.history = Setup(session), Monitor(), RunList(session)
         self._pages = QStackedWidget()
         self._pages.addWidget(self.setup)
         self._pages.addWidget(self.monitor)

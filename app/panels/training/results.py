@@ -5,26 +5,31 @@ from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QDialog, QSplitter, QTableWidget, QTableWidgetItem, QWidget
+from PySide6.QtWidgets import QSplitter, QTableWidget, QTableWidgetItem, QWidget
 
 from app.state.session import Session
-from app.widgets.basic import clock_text, column, fill_table, table, text_label, tooltip
+from app.widgets.basic import (
+    button,
+    clock_text,
+    column,
+    fill_table,
+    row,
+    table,
+    text_label,
+    tooltip,
+)
+from app.widgets.docks import close_temporary
 from app.widgets.theme import ACCENT, WARNING
 from locate_core.metrics.detection import NOTHING, Case
 from locate_core.training.reports import Report, Scores
 from locate_core.training.runs import Run
 
 
-class Results(QDialog):
-    def __init__(
-        self, parent: QWidget, session: Session, run: Run, report: Report, baseline: Scores | None
-    ) -> None:
-        super().__init__(parent)
+class RunDetails(QWidget):
+    def __init__(self, session: Session, run: Run, report: Report, baseline: Scores | None) -> None:
+        super().__init__()
         assert report.validation
         self._session, self._report = session, report
-        self.setWindowTitle(f"Run {run.folder.name}")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.resize(1040, 460)
 
         self.classes = table("Class", "Spans", "AP", "In use")
         rows = [
@@ -50,31 +55,33 @@ class Results(QDialog):
         self.matrix.cellClicked.connect(self._list)
         self.cases.currentItemChanged.connect(self._open)
 
+        self.close_button = button("Close", lambda: close_temporary(self))
+
         parts = QSplitter()
         for part in (self.classes, self.matrix, self.cases):
             parts.addWidget(part)
-        parts.setSizes([260, 590, 190])
+        parts.setSizes([260, 820, 260])
         hint = (
             "True classes down, proposed ones across, at tIoU 0.5. Click a cell to play its spans."
         )
         column(
             self,
-            text_label(report.verdict(baseline)),
             parts,
-            text_label(hint, "hint"),
-            margin=10,
+            row(text_label(f"Run {run.folder.name}. {hint}", "hint"), self.close_button),
+            margin=6,
         ).setStretchFactor(parts, 1)
 
     def _matrix(self) -> QTableWidget:
         count = len(self._names)
         matrix = QTableWidget(count, count)
+        matrix.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         matrix.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
         matrix.setVerticalHeaderLabels(
             [f"{number}  {name}" for number, name in enumerate(self._names, 1)]
         )
         matrix.setHorizontalHeaderLabels([*map(str, range(1, count)), "–"])
         matrix.horizontalHeader().setDefaultSectionSize(30)
-        matrix.verticalHeader().setDefaultSectionSize(24)
+        matrix.verticalHeader().setDefaultSectionSize(22)
         for down, true in enumerate(self._names):
             counts = [len(self._cells.get((true, predicted), ())) for predicted in self._names]
             for across in (index for index, found in enumerate(counts) if found):

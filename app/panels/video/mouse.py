@@ -31,8 +31,9 @@ class BoxMouse(QObject):
         self._pressed_at: QPointF | None = None
         self._grip: _Grip | None = None
         view.installEventFilter(self)
-        for signal in (session.clip_changed, session.playback.moved, session.history.replayed):
-            signal.connect(self.cancel)
+        session.clip_changed.connect(self.cancel)
+        session.playback.moved.connect(self.cancel)
+        session.drag_interrupted.connect(lambda keep: self._finish() if keep else self.cancel())
 
     def cancel(self) -> None:
         self._pressed_at = self._grip = None
@@ -103,14 +104,18 @@ class BoxMouse(QObject):
             view.update()
 
     def _release(self, event: QMouseEvent) -> None:
-        grip, draft = self._grip, self._view.draft
+        clicked = None if self._view.draft else self._grip
+        self._finish()
+        if clicked:
+            self._click(clicked, event)
+
+    def _finish(self) -> None:
+        draft = self._view.draft
         self.cancel()
         if draft:
             x1, y1, x2, y2 = draft[1]
             if min(x2 - x1, y2 - y1) >= _SMALLEST_PX:
                 self._tracking.set_box(*draft)
-        elif grip:
-            self._click(grip, event)
 
     def _click(self, grip: _Grip, event: QMouseEvent) -> None:
         actors, point = self._session.actors, self._view.point_at(event.position())
