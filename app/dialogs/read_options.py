@@ -1,4 +1,4 @@
-"""FileChooser what a motion file leaves unsaid."""
+"""Asking how to read a file: its frame rate, its up axis and its rig."""
 
 from dataclasses import replace
 from typing import get_args

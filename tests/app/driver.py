@@ -1,12 +1,15 @@
 """Working the real window with keys and mouse, as a user does."""
 
+import time
 from operator import attrgetter
 
-from PySide6.QtCore import QPoint, Qt, QTimer
-from PySide6.QtGui import QKeySequence
+from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QTimer, QUrl
+from PySide6.QtGui import QDropEvent, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox
 
+from app.jobs.processes import ProcessRunner
+from app.jobs.threads import ThreadRunner
 from app.start import open_window
 from locate_core.project.project import Project
 
@@ -67,6 +70,29 @@ class Studio:
             )
         )
         return self
+
+    def idle(self):
+        """Until the threads have delivered all their work. Worker processes may go on."""
+        runners = self.workspace.findChildren(ThreadRunner)
+        threads = [each for each in runners if not isinstance(each.parent(), ProcessRunner)]
+        deadline = time.monotonic() + PATIENCE_MS / 1000
+        QApplication.processEvents()
+        while any(thread.busy for thread in threads):
+            assert time.monotonic() < deadline
+            time.sleep(0.001)
+            QApplication.processEvents()
+        return self
+
+    def drop(self, *paths):
+        data = QMimeData()
+        data.setUrls([QUrl.fromLocalFile(path) for path in paths])
+        self.window.dropEvent(QDropEvent(QPointF(), Qt.DropAction.CopyAction, data, LEFT, PLAIN))
+
+    def open_project(self, path):
+        before = self.workspace
+        self.drop(path)
+        self.wait(lambda: self.workspace is not before)
+        return self.idle()
 
     def _keyboard(self):
         popup = QApplication.activePopupWidget()

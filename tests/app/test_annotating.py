@@ -8,8 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
-from PySide6.QtGui import QDropEvent
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QDialog, QLabel
 
 from app.dialogs.keys import KeysDialog
@@ -170,17 +169,7 @@ def test_a_dropped_folder_opens_and_each_bad_file_marks_its_own_row(studio, samp
     save_take(folder / "a good.npz", acted(0)[0])
     (folder / "b cut.npz").write_bytes(sample.read_bytes()[:5000])
     shutil.copy(sample, folder / "c good.npz")
-    data = QMimeData()
-    data.setUrls([QUrl.fromLocalFile(folder)])
-    user.window.dropEvent(
-        QDropEvent(
-            QPointF(),
-            Qt.DropAction.CopyAction,
-            data,
-            Qt.MouseButton.LeftButton,
-            Qt.KeyboardModifier.NoModifier,
-        )
-    )
+    user.drop(folder)
     clips = user.settled().workspace.library.clips
     assert [bool(clips.clip(row).model) for row in range(3)] == [True, False, True]
     assert "cut short" in clips.summary(clips.clip(1))
@@ -259,3 +248,35 @@ def test_a_users_own_smpl_body_takes_the_mannequins_place(studio, sample, tmp_pa
     ready.workspace.viewer.picture.grabFramebuffer()
     assert ready.workspace.stage.take is ready.session.take
     assert not ready.workspace.viewer.warning.text()
+
+
+@pytest.mark.parametrize(
+    ("key", "wanted"),
+    [("Del", []), ("2", [("stand", 2, 8)]), ("Esc", [("walk", 2, 6)]), ("S", None)],
+)
+def test_a_key_during_a_drag_ends_the_drag_first(ready, key, wanted):
+    user = ready
+    user.press(*["Shift+Right"] * 2, "I", *["Shift+Right"] * 4, "Left", "O", "1")
+    [label], alt = user.spans.labels, Qt.KeyboardModifier.AltModifier
+    user.drag(user.lanes, user.on_span(label, 6), user.on_span(label, 8), alt, keys=[key])
+    found = [(name, round(start_s, 1), round(end_s, 1)) for name, start_s, end_s in user.on_disk()]
+    assert found == ([("walk", 2, 8), ("walk", 8, 8)] if wanted is None else wanted)
+    assert not user.notice and not QApplication.activeModalWidget()
+
+
+def test_a_new_class_takes_a_deliberate_step(ready):
+    user, count = ready, len(ready.spans.classes)
+    user.press("I", "Right", "O")
+    user.type("wlak")
+    assert "Shift+Enter" in QApplication.activePopupWidget().hint.text()
+    user.press("Down", "Return")
+    assert [name for name, *_ in user.on_disk()] == ["walk"] and len(user.spans.classes) == count
+
+
+def test_clicking_a_clip_takes_the_keys_from_the_filter(ready):
+    user, library = ready, ready.workspace.library
+    user.click(library.filter)
+    user.type("sam", then="P")
+    user.click_row(library.list, 0)
+    user.press("Space")
+    assert user.playback.playing and library.filter.text() == "samp"

@@ -3,11 +3,15 @@ import xml.etree.ElementTree as ET
 import numpy as np
 import pytest
 from PySide6.QtCore import QPointF, Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
 
+from app.dialogs.actor_options import ActorOptionsDialog
 from app.dialogs.naming import NamingDialog
 from locate_core.labels.tracks import Track
 from locate_core.scan import scan
 from locate_core.video import open_video
+from tests.achpl.tiny import scene, write_random_weights
 from tests.video.clips import read_index, write_clip
 
 SHIFT = Qt.KeyboardModifier.ShiftModifier
@@ -172,3 +176,38 @@ def test_a_group_is_named_at_once(studio, tmp_path, monkeypatch):
     user.click(dialog.name)
     user.press("5")
     assert [user.on_disk(key) for key in "0123"] == [[("run", 0, 0.4)]] * 3 + [[]]
+
+
+def test_delete_while_a_box_is_dragged_deletes_its_actor(user):
+    drag(user, (10, 10), (40, 60))
+    user.drag(user.workspace.video_view, at(user, 25, 35), at(user, 60, 35), keys=["Del"])
+    assert boxes_at(user, 0) == [] and not user.notice and not QApplication.activeModalWidget()
+    user.press("Ctrl+Z")
+    assert boxes_at(user, 0) == [near(45, 10, 75, 60)]
+
+
+def test_actors_are_found_reviewed_and_labelled(studio, tmp_path):
+    """The real pipeline, in the worker process, on networks with random weights."""
+    (tmp_path / "weights").mkdir()
+    scene(tmp_path / "scene.mp4").close()
+    user = studio(tmp_path / "scene.mp4").loaded()
+    user.run("how actors are found")
+    dialog = user.dialog(ActorOptionsDialog)
+    dialog.weights.setText(str(write_random_weights(tmp_path / "weights")))
+    QTest.keyClick(dialog, "\r")
+    user.activate()
+    user.press("Ctrl+R")
+    user.wait(lambda: not user.workspace.detection.job.status)
+    assert "Enter accepts it" in user.notice
+    assert user.workspace.detection.detections.keys() == set(range(30))
+
+    [tube] = user.actors.selection
+    user.press("End")
+    user.idle()
+    plain = user.workspace.video_view.grab().toImage()
+    user.press("H")
+    assert user.workspace.video_view.grab().toImage() != plain
+    user.press("Return", "1")
+    [actor] = user.session.project.actors(user.session.clip.id)
+    assert actor.track.keyframes == tube.track.keyframes
+    assert {name for name, *_ in user.on_disk()} == {"walk"}

@@ -1,4 +1,4 @@
-"""FileChooser the project's index, off the window's thread."""
+"""Querying the project's index, off the window's thread."""
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
