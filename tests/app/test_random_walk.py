@@ -8,12 +8,12 @@ import random
 import shutil
 
 import pytest
+from locate_core.motion.scan import scan
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from app.dialogs.importing import ImportDialog
 from locate_core.labels.tracks import Track
-from locate_core.motion.scan import scan
 from locate_core.project import backups
 from locate_core.project.project import Project
 from tests.app.driver import PLAIN
