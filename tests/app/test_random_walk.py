@@ -8,7 +8,6 @@ import random
 import shutil
 
 import pytest
-from locate_core.motion.scan import scan
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QApplication, QMessageBox
 
@@ -16,6 +15,7 @@ from app.dialogs.importing import ImportDialog
 from locate_core.labels.tracks import Track
 from locate_core.project import backups
 from locate_core.project.project import Project
+from locate_core.scan import scan
 from tests.app.driver import PLAIN
 from tests.synthetic import acted, save_take
 from tests.video.clips import write_clip
