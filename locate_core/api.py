@@ -9,7 +9,6 @@ from warnings import warn
 
 from locate_core import files
 from locate_core.errors import InputError as InputError
-from locate_core.files import refuse_inputs
 from locate_core.labels import formats
 from locate_core.labels.span import ClipLabels as ClipLabels
 from locate_core.labels.span import LabelSet as LabelSet
@@ -22,20 +21,19 @@ from locate_core.motion.formats.options import ReadOptions as ReadOptions
 from locate_core.motion.motion import Motion as Motion
 from locate_core.motion.rigs.mapping import RigMapping as RigMapping
 from locate_core.project import clip_edits
-from locate_core.project.project import SUFFIX
 from locate_core.project.project import Project as Project
 from locate_core.search.library import Library as Library
-from locate_core.search.model import choose_model, search_model
+from locate_core.search.model import search_model
 from locate_core.search.query import Answer as Answer
 from locate_core.search.query import Filters as Filters
 from locate_core.search.query import Hit as Hit
-from locate_core.training import sources
-from locate_core.training.recipe import recipe_for
 from locate_core.training.runs import Progress
 from locate_core.training.runs import Run as Run
-from locate_core.training.starts import load_start, start_card
+from locate_core.workflows import train as training
 from locate_core.workflows.add import find_media
-from locate_core.workflows.search import index_missing
+from locate_core.workflows.feedback import Feedback
+from locate_core.workflows.requests import TrainRequest
+from locate_core.workflows.search import open_library
 
 AnyPath: TypeAlias = str | PathLike[str]
 
@@ -45,7 +43,8 @@ SAMPLE = files.SAMPLE
 def load(path: AnyPath, options: ReadOptions | None = None) -> Motion:
     """Read a take in any motion format. It warns if its rig, units or up axis look wrong."""
     motion = read_motion(Path(path), options)
-    _warn(f"{path}: {doubt}" for doubt in motion.doubts)
+    for doubt in motion.doubts:
+        warn(f"{path}: {doubt}", stacklevel=2)
     return motion
 
 
@@ -93,36 +92,32 @@ def index(
         search_model(model)  # A misspelt name must not leave a new project behind.
     takes = find_media([Path(path) for path in paths]) if paths else []
     with Project(Path(project), create=bool(takes)) as opened:
-        if model:
-            choose_model(opened, model)
         if takes:
             clip_edits.add(opened, takes)
-        for error in index_missing(opened, device):
-            print(error, file=sys.stderr)
-        return Library(opened)
+        return open_library(opened, model, device, _Printed())
 
 
 def read_labels(path: AnyPath) -> LabelSet:
     """People's labels, from a project, a label file, or a folder of ELAN or PKU-MMD files."""
-    if Path(path).suffix.lower() == SUFFIX:
-        with Project(Path(path), read_only=True) as project:
-            return project.label_set()
-    return formats.read_labels(Path(path))
+    return training.labels_in(Path(path))
 
 
 def write_labels(
-    path: AnyPath, labels: LabelSet | Mapping[str, Sequence[Span]], format: str | None = None
+    path: AnyPath,
+    labels: LabelSet | Mapping[str, Sequence[Span]],
+    format: str | None = None,
+    *,
+    overwrite: bool = False,
 ) -> Path:
     """Write activitynet, babel, csv or elan; by default, the first with the path's ending.
 
-    Gives the file, or the folder if the format holds one clip to a file.
+    Gives the file, or the folder if the format holds one clip to a file. Without `overwrite`, it
+    replaces no file but an earlier export.
     """
     if not isinstance(labels, LabelSet):
         classes = sorted({span.label for spans in labels.values() for span in spans})
         labels = LabelSet(classes, {key: ClipLabels(spans) for key, spans in labels.items()})
-    if not Path(path).is_dir():
-        refuse_inputs(Path(path), ())
-    return formats.write_labels(Path(path), labels, format)
+    return formats.write_labels(Path(path), labels, format, overwrite=overwrite)
 
 
 def train(
@@ -144,32 +139,27 @@ def train(
     `start` is a model to fine-tune, and `settings` are as in "schedule.steps=500". Call it again
     to resume a run that was interrupted.
     """
-    run, origin = Run(Path(out)), str(start) if start else None
-    recipe = recipe_for(preset, settings, start_card(origin) if origin else None)
-    if minutes is not None and not 0 < minutes < float("inf"):
-        raise InputError("minutes must be more than 0")
-    run.check_free()
-    if project and not (motions or labels):
-        with Project(Path(project)) as opened:
-            data = sources.from_project(opened)
-    elif motions and labels and not project:
-        labels = labels if isinstance(labels, LabelSet) else read_labels(labels)
-        data = sources.from_folder(Path(motions), labels, options or ReadOptions())
-    else:
-        raise InputError("give motions and labels, or else a project")
-    _warn([*(f"Left out {key}: {why}" for key, why in data.unmatched.items()), *data.problems()])
-
-    from locate_core.compute import choose_device, joined
-    from locate_core.training import teaching
-    from locate_core.training.course import Course
-
-    first = load_start(origin, device) if origin else None
-    course = Course(data, recipe, choose_device(device), first, seconds=minutes and 60 * minutes)
-    with joined(course.device):
-        teaching.train(course, run, on_progress)
+    request = TrainRequest(
+        project=Path(project) if project else None,
+        motions=Path(motions) if motions else None,
+        labels=labels if labels is None or isinstance(labels, LabelSet) else Path(labels),
+        options=(options or ReadOptions()).for_many_files(),
+        start=str(start) if start else None,
+        preset=preset,
+        settings=tuple(settings),
+        minutes=minutes,
+        device=device,
+    )
+    run = Run(Path(out))
+    training.train(request, run, _Warned(), on_progress)
     return run
 
 
-def _warn(lines: Iterable[str]) -> None:
-    for line in lines:
-        warn(line, stacklevel=3)
+class _Warned(Feedback):
+    def warn(self, text: str) -> None:
+        warn(text, stacklevel=4)
+
+
+class _Printed(Feedback):
+    def warn(self, text: str) -> None:
+        print(text, file=sys.stderr)

@@ -34,12 +34,14 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
 
 
 def refuse_inputs(output: Path, inputs: Iterable[Path]) -> None:
-    """A result may replace an earlier result, but never an input, a project or a model."""
+    """Raise if `output` is what nothing may replace: an input, a project or a model."""
     with blame(output):
         if output.is_dir():
             raise InputError("is a folder; name a file to write")
-        if not output.is_file():
+        if not output.exists():
             return
+        if not output.is_file():
+            raise InputError("is not a plain file; name a file to write")
         if output.suffix.lower() in (".locate", ".safetensors"):
             raise InputError(
                 "is a project or a model, and would be overwritten; choose another name"

@@ -12,6 +12,7 @@ from locate_core.files import fingerprint
 from locate_core.labels.clock import Clock
 from locate_core.labels.span import Span
 from locate_core.motion.formats import read_motion, read_rig
+from locate_core.motion.formats.humanml3d import ASSUMED_RATE
 from locate_core.motion.formats.options import ReadOptions
 from locate_core.motion.library import Kind, kind_of
 from locate_core.motion.motion import Motion
@@ -41,7 +42,7 @@ class Scan:
     rig: str = ""
     people: int = 1
     doubts: tuple[str, ...] = ()
-    borrows_rate: bool = False  # `fps` is the options', and not the file's own
+    borrows_rate: bool = False  # the file states no rate, so `fps` is given or assumed
     size: tuple[int, int] | None = None  # a video's width and height
     edges_s: Floats | None = field(default=None, compare=False)  # a video's: see `Clock`
 
@@ -92,7 +93,7 @@ def scan(path: Path, options: ReadOptions) -> tuple[Scan, Motion | None]:
         rig=motion.rig,
         people=motion.people,
         doubts=motion.doubts,
-        borrows_rate=options.fps == motion.fps and not _states_rate(path, options),
+        borrows_rate=not _states_rate(path, options, motion),
     )
     return result, motion
 
@@ -130,8 +131,11 @@ def _rig_of(path: Path, options: ReadOptions) -> str:
         return ""
 
 
-def _states_rate(path: Path, options: ReadOptions) -> bool:
+def _states_rate(path: Path, options: ReadOptions, motion: Motion) -> bool:
+    """`motion` is the file as read with `options`."""
     try:
-        return read_motion(path, replace(options, fps=None)).fps == options.fps
+        if motion.fps in (options.fps, options.fallback_fps):
+            motion = read_motion(path, replace(options, fps=None, fallback_fps=None))
     except InputError:
         return False
+    return ASSUMED_RATE not in motion.doubts

@@ -95,6 +95,8 @@ class Exchange(QObject):
     def export(self, path: Path, format_name: str | None) -> None:
         from locate_core.project.exchange.exporting import export
 
+        confirmed = path.is_file()  # The file dialog asked before it gave an existing file.
+
         def written(result: Exported) -> None:
             text = f"Exported {result.summary} to {result.path}"
             self._session.noticed.emit(text)
@@ -108,6 +110,8 @@ class Exchange(QObject):
 
         self._session.jobs.run_with_progress(
             "Exporting",
-            lambda project, progress: export(project, path, format_name, progress=progress),
+            lambda project, progress: export(
+                project, path, format_name, overwrite=confirmed, progress=progress
+            ),
             written,
         )

@@ -1,7 +1,7 @@
 """The paper's two-layer network (section 4.3): from the labelled tubes, labels for the rest."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +11,6 @@ from torch import Tensor, nn
 from locate_core.arrays import Floats
 from locate_core.errors import InputError
 from locate_core.tensors import load_tensors, save_tensors
-from locate_core.video.video import Report
 
 _HIDDEN, _STEPS, _BATCH = 256, 300, 128
 
@@ -22,9 +21,9 @@ class LabelHead(nn.Module):
     mean: Tensor
     spread: Tensor
 
-    def __init__(self, classes: Sequence[str], width: int, describer: str) -> None:
+    def __init__(self, classes: Sequence[str], width: int, encoder: str) -> None:
         super().__init__()
-        self.classes, self.describer = list(classes), describer
+        self.classes, self.encoder = list(classes), encoder
         self.register_buffer("mean", torch.zeros(width))
         self.register_buffer("spread", torch.ones(()))
         self.layers = nn.Sequential(
@@ -41,9 +40,15 @@ class LabelHead(nn.Module):
 
     @staticmethod
     def fit(
-        features: Floats, labels: Sequence[str], describer: str = "", report: Report | None = None
+        features: Floats,
+        labels: Sequence[str],
+        encoder: str = "",
+        on_step: Callable[[int, int, float], object] | None = None,
     ) -> "LabelHead":
-        """From [items, features]. `describer` names what made them; `report` may raise to stop."""
+        """From [items, features]. `encoder` names what made them.
+
+        `on_step` is told the steps done, the steps in all, and the loss.
+        """
         classes, targets = np.unique(labels, return_inverse=True)
         if len(classes) < 2:
             raise InputError("label examples of at least two actions first")
@@ -51,19 +56,19 @@ class LabelHead(nn.Module):
         rarity = 1 / truth.bincount()[truth]  # Each class is drawn as often as any other.
         with torch.random.fork_rng([]), torch.enable_grad():
             torch.default_generator.manual_seed(0)
-            head = LabelHead(classes.tolist(), inputs.shape[1], describer)
+            head = LabelHead(classes.tolist(), inputs.shape[1], encoder)
             head.mean = inputs.mean(0)
             head.spread = (inputs - head.mean).std().clamp_min(1e-9)
             optimiser = torch.optim.AdamW(head.parameters(), 1e-3, weight_decay=0.1)
             for step in range(_STEPS):
                 batch = rarity.multinomial(_BATCH, replacement=True)
                 optimiser.zero_grad()
-                nn.functional.cross_entropy(
-                    head(inputs[batch]), truth[batch], label_smoothing=0.05
-                ).backward()
+                logits = head(inputs[batch])
+                loss = nn.functional.cross_entropy(logits, truth[batch], label_smoothing=0.05)
+                loss.backward()
                 optimiser.step()
-                if report:
-                    report((step + 1) / _STEPS)
+                if on_step:
+                    on_step(step + 1, _STEPS, loss.item())
         return head.eval()
 
     @torch.inference_mode()
@@ -72,7 +77,7 @@ class LabelHead(nn.Module):
         if not len(features):
             return []
         if features.shape[1] != len(self.mean):
-            raise InputError(f"the label head was fitted to other features, from {self.describer}")
+            raise InputError(f"the label head was fitted to other features, from {self.encoder}")
         probabilities, best = self(torch.tensor(features, dtype=torch.float32)).softmax(1).max(1)
         return [
             (self.classes[i], p) for i, p in zip(best.tolist(), probabilities.tolist(), strict=True)
@@ -80,7 +85,7 @@ class LabelHead(nn.Module):
 
     def save(self, path: Path) -> None:
         save_tensors(
-            path, self.state_dict(), classes=json.dumps(self.classes), describer=self.describer
+            path, self.state_dict(), classes=json.dumps(self.classes), describer=self.encoder
         )
 
     @staticmethod

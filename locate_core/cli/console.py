@@ -2,19 +2,24 @@
 
 import os
 import time
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable
 from threading import Thread
-from typing import TypeVar
+from typing import Self
 
 import typer
 from rich.console import Console
-from rich.progress import Progress, TaskID
+from rich.progress import Progress as RichProgress
 
 from locate_core.cli import SUPERVISED
 from locate_core.errors import InputError, MissingRateError
+from locate_core.outputs import OutputExistsError
+from locate_core.workflows.feedback import Feedback
 
-_Item = TypeVar("_Item")
+_HEARTBEAT_S = 2
+_ADVICE: dict[type[InputError], str] = {
+    MissingRateError: "; give it with --source-fps",
+    OutputExistsError: "; choose another name, or give --overwrite",
+}
 
 
 def is_first_process() -> bool:
@@ -28,8 +33,7 @@ def say(text: str) -> None:
 
 
 def complain(error: InputError) -> None:
-    advice = "; give it with --source-fps" * isinstance(error, MissingRateError)
-    typer.echo(f"{error}{advice}", err=True)
+    typer.echo(f"{error}{_ADVICE.get(type(error), '')}", err=True)
 
 
 def finish(faults: Iterable[InputError | None]) -> None:
@@ -41,23 +45,36 @@ def finish(faults: Iterable[InputError | None]) -> None:
         raise typer.Exit(1)
 
 
-@contextmanager
-def progress_bar(title: str, total: float) -> Iterator[tuple[Progress, TaskID]]:
-    console = Console(stderr=True)
-    shown = console.is_terminal and is_first_process()
-    with Progress(console=console, transient=True, disable=not shown) as progress:
-        yield progress, progress.add_task(title, total=total)
+class ConsoleFeedback(Feedback):
+    """Lines on stderr, and inside its `with` a progress bar, if stderr is a terminal."""
 
+    def __init__(self) -> None:
+        console = Console(stderr=True)
+        shown = console.is_terminal and is_first_process()
+        self._bar = RichProgress(console=console, transient=True, disable=not shown)
+        self._task = self._bar.add_task("", total=1, visible=False)
+        self._said_s = time.monotonic()
 
-def track(items: Sequence[_Item], title: str = "Reading") -> Iterator[_Item]:
-    said_s = time.monotonic()
-    with progress_bar(title, len(items)) as (progress, task):
-        for count, item in enumerate(items):
-            yield item
-            progress.advance(task)
-            if SUPERVISED in os.environ and time.monotonic() > said_s + 2:
-                said_s = time.monotonic()
-                say(f"{title}: {count + 1:,} of {len(items):,}")
+    def __enter__(self) -> Self:
+        self._bar.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if not self._bar.disable:  # Stopping one that never showed prints an empty line.
+            self._bar.stop()
+
+    def note(self, text: str) -> None:
+        say(text)
+
+    def warn(self, text: str) -> None:
+        say(text)
+
+    def progress(self, title: str, share: float) -> None:
+        self._bar.update(self._task, description=title, completed=share, visible=True)
+        # The window takes a command that stays silent for long to have hung.
+        if SUPERVISED in os.environ and time.monotonic() > self._said_s + _HEARTBEAT_S:
+            self._said_s = time.monotonic()
+            say(f"{title}: {share:.0%}")
 
 
 def end_with_supervisor() -> None:

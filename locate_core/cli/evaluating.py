@@ -7,13 +7,14 @@ from typing import Annotated
 from typer import Option, echo
 
 from locate_core.cli.console import say
-from locate_core.cli.options import AsJson
+from locate_core.cli.options import AsJson, Overwrite
 from locate_core.errors import InputError, blame
 from locate_core.labels.formats import read_labels
 from locate_core.labels.formats.activitynet import read_results
 from locate_core.labels.pairing import keys_for
 from locate_core.metrics import detection
 from locate_core.metrics.tables import as_text
+from locate_core.outputs import Outputs
 
 
 def evaluate(
@@ -28,6 +29,7 @@ def evaluate(
     split: Annotated[str | None, Option(help="For tubes: only this split's test clips.")] = None,
     as_json: AsJson = False,
     plots: Annotated[Path | None, Option(help="A folder to draw the results in.")] = None,
+    overwrite: Overwrite = False,
 ) -> None:
     """Score spans (mAP at tIoU 0.1 to 0.9, each class's AP, F1, confusion) or tubes."""
     from locate_core.metrics import tubes
@@ -37,11 +39,14 @@ def evaluate(
         _note_missing(found.missing, len(found.top_ious))
         echo(json.dumps(found.as_json()) if as_json else found.as_text())
         return
-    result = _score_spans(labels, predictions, subset, min_score)
-    if plots:
-        from locate_core.metrics.plots import save_plots
+    with Outputs("evaluate", [labels, predictions], overwrite) as outputs:
+        if plots:
+            from locate_core.metrics.plots import plot_files, save_plots
 
-        save_plots(result, plots)
+            outputs.claim(*plot_files(plots))
+        result = _score_spans(labels, predictions, subset, min_score)
+        if plots:
+            save_plots(result, plots)
     echo(json.dumps(result.as_json()) if as_json else as_text(result))
 
 

@@ -6,12 +6,13 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from locate_core.cli.console import say, track
-from locate_core.cli.options import ProjectPath
+from locate_core.cli.console import ConsoleFeedback, say
+from locate_core.cli.options import Overwrite, ProjectPath
 from locate_core.errors import InputError
-from locate_core.project import author_agreement, backups
+from locate_core.project import author_agreement
 from locate_core.project.project import SUFFIX, Project
 from locate_core.text import counted
+from locate_core.workflows.exchange import apply_import, export_labels, preview_import
 
 _LISTED = 10
 _File = Annotated[Path, Argument(metavar="FILE")]
@@ -35,12 +36,9 @@ def import_(
 
     FILE may be BABEL, ActivityNet, CSV, ELAN, LocATe's, PKU-MMD's, CVAT or MOT.
     """
-    from locate_core.project.exchange import importing
-
     with Project(path) as project:
-        preview = importing.preview(
-            project, file, clip_id=_clip_id(project, clip), author=author, progress=track
-        )
+        with ConsoleFeedback() as feedback:
+            preview = preview_import(project, file, clip=clip, author=author, feedback=feedback)
         left_out = [f"{name}: {cause}" for name, cause in preview.unmatched.items()]
         if not preview.matched:
             raise InputError(
@@ -50,8 +48,7 @@ def import_(
                 file,
             )
         if not dry_run:
-            backups.back_up(path)
-            importing.apply(project, preview, done=done)
+            apply_import(project, preview, done=done)
         say(f"{'Would add' if dry_run else 'Added'} {preview.summary()}")
         if preview.new_classes:
             say(f"New classes: {', '.join(_few(preview.new_classes, dry_run))}")
@@ -74,33 +71,24 @@ def export(
     ] = None,
     clip: Annotated[str | None, Option(help="Only this clip.")] = None,
     author: Annotated[str | None, Option(help="Only this author's work.")] = None,
+    overwrite: Overwrite = False,
 ) -> None:
     """Write a project's labels or tracks. Proposals that nobody accepted are not labels.
 
     ELAN, CVAT and MOT hold one clip to a file, so several clips go to a folder.
     """
-    from locate_core.project.exchange import exporting
-
-    with Project(path) as project:
-        result = exporting.export(
+    with Project(path) as project, ConsoleFeedback() as feedback:
+        result = export_labels(
             project,
             out,
             format_name,
+            clip=clip,
             author=author,
-            clip_id=_clip_id(project, clip),
-            progress=track,
+            overwrite=overwrite,
+            feedback=feedback,
         )
     for line in (f"Wrote {result.summary} to {result.path}", *result.notes):
         say(line)
-
-
-def _clip_id(project: Project, key: str | None) -> int | None:
-    if key is None:
-        return None
-    for clip in project.clips():
-        if clip.key == key:
-            return clip.id
-    raise InputError(f"has no clip called {key!r}", project.path)
 
 
 def _few(lines: Sequence[str], everything: bool) -> list[str]:

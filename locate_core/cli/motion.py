@@ -7,8 +7,8 @@ from typing import Annotated
 
 from typer import Argument, Option, echo
 
-from locate_core.cli.options import AsJson, SourceFps, Up
-from locate_core.cli.reading import Mappings, Person, read_options, voice_doubts
+from locate_core.cli.options import AsJson, Overwrite, SourceFps, Up
+from locate_core.cli.reading import Mappings, Person, print_warnings, read_options
 from locate_core.errors import InputError
 from locate_core.files import refuse_inputs
 from locate_core.motion.export import ExportOptions, export_take
@@ -30,12 +30,12 @@ def info(
     if is_video(path):
         with open_video(path, source_fps) as video:
             facts = {"kind": "video", **_clock(video), "width": video.width, "height": video.height}
-            voice_doubts(path, video.notes)
+            print_warnings(path, video.notes)
     else:
         motion = read_motion(path, read_options(source_fps, up, person, mappings))
         gaps = [list(gap) for gap in motion.gaps]
         facts = {"kind": "motion", **_clock(motion), "people": motion.people, "gaps": gaps}
-        voice_doubts(path, motion.doubts)
+        print_warnings(path, motion.doubts)
     echo(
         json.dumps(facts)
         if as_json
@@ -61,14 +61,16 @@ def convert(
     up: Up = None,
     person: Person = 0,
     mappings: Mappings = None,
+    overwrite: Overwrite = False,
 ) -> None:
     """Write a take, or a stretch of it, in another format."""
     refuse_inputs(out, mappings or ())
     options = ExportOptions(
         start, end, fps, mirror, in_place, joints, _size(size) if size else None
     )
-    motion = export_take(source, out, options, read_options(source_fps, up, person, mappings))
-    voice_doubts(source, motion.doubts)
+    read = read_options(source_fps, up, person, mappings)
+    motion = export_take(source, out, options, read, overwrite=overwrite)
+    print_warnings(source, motion.doubts)
 
 
 def _clock(clip: Motion | Video) -> dict[str, float]:

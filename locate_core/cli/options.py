@@ -1,18 +1,22 @@
 """Arguments and options that several commands take."""
 
-import math
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
-from locate_core.errors import InputError
 from locate_core.motion.cleanup.conventions import Axis
 
 Paths = Annotated[list[Path], Argument(metavar="PATH...", help="Motion files, or folders of them.")]
 ProjectPath = Annotated[Path, Argument(metavar="PROJECT", help="A .locate file.")]
 SourceFps = Annotated[
-    float | None, Option(help="The frame rate of files that do not state theirs.")
+    float | None,
+    Option(
+        help="The true frame rate of a lone file. Among several, that of those which state none."
+    ),
+]
+OverrideFps = Annotated[
+    bool, Option("--override-fps", help="Apply --source-fps to every take, whatever it states.")
 ]
 Up = Annotated[
     Axis | None,
@@ -28,12 +32,7 @@ Device = Annotated[
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 RunFolder = Annotated[Path, Option("--out", help="The run's folder.")]
 DryRun = Annotated[bool, Option("--dry-run", help="Only describe the data, as JSON.")]
-
-
-def _positive(minutes: float | None) -> float | None:
-    if minutes is not None and not 0 < minutes < math.inf:
-        raise InputError("--minutes must be more than 0")
-    return minutes
-
-
-Minutes = Annotated[float | None, Option(callback=_positive, help="How long to train for.")]
+Minutes = Annotated[float | None, Option(help="How long to train for.")]
+Overwrite = Annotated[
+    bool, Option("--overwrite", help="Let an output replace a file that is not an earlier output.")
+]

@@ -2,19 +2,16 @@
 
 import json
 import math
-from functools import partial
 from typing import Annotated
 
 from typer import Argument, Option, echo
 
-from locate_core.cli.console import complain, finish, say, track
+from locate_core.cli.console import ConsoleFeedback, finish, say
 from locate_core.cli.options import AsJson, Device, ProjectPath
 from locate_core.errors import InputError
 from locate_core.project.project import Project
-from locate_core.search.library import Library
-from locate_core.search.model import choose_model
 from locate_core.search.query import Answer, Filters
-from locate_core.workflows.search import index_missing
+from locate_core.workflows.search import open_library
 
 _Marks = list[str] | None
 
@@ -46,12 +43,8 @@ def search(
     """Find moments by words or by example. Takes that are new or changed are indexed first."""
     limits = (min_duration, max_duration, min_speed, max_speed)
     filters = Filters(*limits, folder, name, confirmed, one_per_take=one_per_take, copies=copies)
-    with Project(path) as project:
-        if model:
-            choose_model(project, model)
-        for error in index_missing(project, device, partial(track, title="Indexing")):
-            complain(error)
-        library = Library(project)
+    with Project(path) as project, ConsoleFeedback() as feedback:
+        library = open_library(project, model, device, feedback)
     marks = [[library.moment(text) for text in marked or ()] for marked in (good, bad)]
     faults = []
     for query in queries:
@@ -77,5 +70,5 @@ def _print_table(query: str, answer: Answer) -> None:
     if answer.note:
         say(answer.note)
     for hit in answer.hits:
-        mark = "  labelled" * hit.labelled
+        mark = "  labelled" if hit.labelled else ""
         echo(f"{hit.score:.2f}  {hit.clip}@{hit.start_s:.2f}-{hit.end_s:.2f}{mark}")

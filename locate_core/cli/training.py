@@ -1,33 +1,42 @@
-"""The `train` and `benchmark` commands."""
+"""The `train`, `benchmark`, `adapt` and `resume` commands."""
 
 import json
-import sys
-from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option, echo
 
-from locate_core.cli.console import is_first_process, progress_bar, say, track
-from locate_core.cli.options import Device, DryRun, Minutes, RunFolder, SourceFps, Up
-from locate_core.cli.reading import Mappings, Person, read_options
-from locate_core.errors import InputError
-from locate_core.labels.formats import read_labels
+from locate_core.cli.console import ConsoleFeedback, is_first_process, say
+from locate_core.cli.options import (
+    Device,
+    DryRun,
+    Minutes,
+    OverrideFps,
+    Overwrite,
+    RunFolder,
+    SourceFps,
+    Up,
+    WeightsFolder,
+)
+from locate_core.cli.reading import Mappings, Person, for_paths, read_options
 from locate_core.metrics.tables import headline
-from locate_core.project.project import Project
-from locate_core.training import sources
-from locate_core.training.benchmarks import read_benchmark
-from locate_core.training.dataset import Dataset
-from locate_core.training.recipe import recipe_for
 from locate_core.training.runs import Run
-from locate_core.training.starts import load_start, start_card
+from locate_core.workflows import adapt as adapting
+from locate_core.workflows import train as training
+from locate_core.workflows.requests import (
+    ActorPart,
+    AdaptRequest,
+    Request,
+    TrainRequest,
+    stored_request,
+)
 
 Preset = Annotated[str, Option(help="default or paper.")]
 Start = Annotated[
     str | None, Option("--from", help="Fine-tune 'default', 'open' or an earlier run.")
 ]
 Changes = Annotated[list[str] | None, Option("--set", help="A setting, as in model.refine=false.")]
-Rival = Annotated[str | None, Option("--compare", help="Score this model on the same takes.")]
+Baseline = Annotated[str | None, Option("--compare", help="Score this model on the same takes.")]
 
 
 def train(
@@ -48,27 +57,33 @@ def train(
     ] = False,
     minutes: Minutes = None,
     changes: Changes = None,
-    rival: Rival = None,
+    baseline: Baseline = None,
     dry_run: DryRun = False,
     device: Device = None,
     source_fps: SourceFps = None,
     up: Up = None,
     person: Person = 0,
     mappings: Mappings = None,
+    override_fps: OverrideFps = False,
+    overwrite: Overwrite = False,
 ) -> None:
     """Train LocATe and score it on the validation takes. Run it again to resume."""
-    job = _Job(Run(out), preset, start, not forget, minutes, changes or [], rival, dry_run, device)
-    options = read_options(source_fps, up, person, mappings)
-    if project and not (motions or labels):
-        with Project(project) as opened:
-            data = sources.from_project(opened, track, settle=not dry_run)
-    elif motions and labels and not project:
-        data = sources.from_folder(motions, read_labels(labels), options, track)
-    else:
-        raise InputError("give --motions and --labels, or else --project")
-    if unlabelled:
-        data = sources.with_unlabelled(data, unlabelled, options, track)
-    job.do(replace(data, terms=[*data.terms, *(terms or ())]))
+    request = TrainRequest(
+        project=project,
+        motions=motions,
+        labels=labels,
+        unlabelled=unlabelled,
+        options=for_paths(read_options(source_fps, up, person, mappings), [], override_fps),
+        terms=tuple(terms or ()),
+        preset=preset,
+        start=start,
+        keep_classes=not forget,
+        minutes=minutes,
+        settings=tuple(changes or ()),
+        baseline=baseline,
+        device=device,
+    )
+    _run(request, Run(out, overwrite=overwrite), dry_run)
 
 
 def benchmark(
@@ -82,61 +97,72 @@ def benchmark(
     start: Start = None,
     minutes: Minutes = None,
     changes: Changes = None,
-    rival: Rival = None,
+    baseline: Baseline = None,
     dry_run: DryRun = False,
     device: Device = None,
+    overwrite: Overwrite = False,
 ) -> None:
     """Build one of the paper's benchmarks from the folders as downloaded, then train and score."""
-    job = _Job(Run(out), preset, start, False, minutes, changes or [], rival, dry_run, device)
-    job.do(sources.from_folder(motions, read_benchmark(name, labels), read_options(), track))
+    request = TrainRequest(
+        benchmark=name,
+        motions=motions,
+        labels=labels,
+        preset=preset,
+        start=start,
+        keep_classes=False,
+        minutes=minutes,
+        settings=tuple(changes or ()),
+        baseline=baseline,
+        device=device,
+    )
+    _run(request, Run(out, overwrite=overwrite), dry_run)
 
 
-@dataclass
-class _Job:
-    """Its settings are checked before any time is spent on the data."""
+def adapt(
+    project: Annotated[Path, Option(help="A project with videos.")],
+    out: RunFolder,
+    part: Annotated[
+        ActorPart, Option(help="AC-HPL's predictor, in one pass with no labels, or its label head.")
+    ] = "predictor",
+    preset: Preset = "default",
+    minutes: Minutes = None,
+    weights: WeightsFolder = None,
+    dry_run: DryRun = False,
+    device: Device = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Train AC-HPL on a project's videos. Run it again to resume."""
+    request = AdaptRequest(
+        project=project, part=part, preset=preset, minutes=minutes, weights=weights, device=device
+    )
+    _run(request, Run(out, overwrite=overwrite), dry_run)
 
-    run: Run
-    preset: str
-    start: str | None
-    keep_classes: bool
-    minutes: float | None
-    changes: list[str]
-    rival: str | None
-    dry_run: bool
-    device: str | None
 
-    def __post_init__(self) -> None:
-        self._recipe = recipe_for(
-            self.preset, self.changes, start_card(self.start) if self.start else None
-        )
-        self.run.check_free()
+def resume(out: RunFolder, device: Device = None) -> None:
+    """Go on with an interrupted run, whether a command, the window or Python started it."""
+    run = Run(out)
+    request = stored_request(run)
+    _run(request.model_copy(update={"device": device or request.device}), run, dry_run=False)
 
-    def do(self, data: Dataset) -> None:
-        if self.dry_run:
-            echo(json.dumps(data.summary()))
-            return
-        left_out = (f"Left out {key}: {cause}" for key, cause in data.unmatched.items())
-        say("\n".join([*data.notes, *left_out, *data.problems()]))
 
-        from locate_core.compute import choose_device, joined
-        from locate_core.locate.proposer import Proposer
-        from locate_core.training import teaching
-        from locate_core.training.course import Course
+def _run(request: Request, run: Run, dry_run: bool) -> None:
+    if dry_run:
+        run.check_free()
+        echo(json.dumps(_describe(request)))
+    elif isinstance(request, AdaptRequest):
+        with ConsoleFeedback() as feedback:
+            outcome = adapting.adapt(request, run, feedback)
+        say(f"{outcome} The result is {run.weights}")
+    else:
+        with ConsoleFeedback() as feedback:
+            score = training.train(request, run, feedback)
+        say(f"The model is in {run.folder}")
+        if score and is_first_process():
+            echo(headline(score))
 
-        device = choose_device(self.device)
-        start = load_start(self.start, self.device) if self.start else None
-        rival = Proposer.load(self.rival, self.device) if self.rival else None
-        course = Course(
-            data, self._recipe, device, start, self.keep_classes, self.minutes and 60 * self.minutes
-        )
-        with joined(device), progress_bar("Training", 1) as (bar, task):
-            result = teaching.train(
-                course,
-                self.run,
-                lambda now: bar.update(task, completed=now.done),
-                rival,
-                sys.argv[1:],
-            )
-        say(f"The model is in {self.run.folder}")
-        if result and is_first_process():
-            echo(headline(result))
+
+def _describe(request: Request) -> dict[str, object]:
+    if isinstance(request, AdaptRequest):
+        return adapting.describe(request)
+    with ConsoleFeedback() as feedback:
+        return training.describe(request, feedback)

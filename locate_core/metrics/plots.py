@@ -11,18 +11,18 @@ from locate_core.files import replacing
 from locate_core.metrics.detection import HALF, NOTHING, THRESHOLDS, Evaluation
 
 
+def plot_files(folder: Path) -> list[Path]:
+    return [folder / f"{name}.png" for name in ("map", "class_ap", "confusion")]
+
+
 def save_plots(result: Evaluation, folder: Path) -> None:
     side = min(30, 3 + 0.25 * len(result.classes))
-    plots = {
-        "map": (_map, (5, 3.5)),
-        "class_ap": (_class_ap, (6, side)),
-        "confusion": (_confusion, (side + 1, side + 1)),
-    }
+    plots = [(_map, (5, 3.5)), (_class_ap, (6, side)), (_confusion, (side + 1, side + 1))]
     with mpl.rc_context({"text.parse_math": False}):  # a class may be called "$x$"
-        for name, (draw, size) in plots.items():
+        for path, (draw, size) in zip(plot_files(folder), plots, strict=True):
             figure = Figure(size, dpi=130, layout="constrained")
             draw(figure.subplots(), result)
-            with replacing(folder / f"{name}.png") as stream:
+            with replacing(path) as stream:
                 figure.savefig(stream, format="png")
 
 

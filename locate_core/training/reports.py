@@ -22,11 +22,14 @@ class Scores(BaseModel):
 
 class _Resumable(BaseModel):
     plan: dict[str, Any]
-    command: list[str] | None = None
+    request: dict[str, Any] | None = None
+    command: list[str] | None = None  # what version 0.1.0 stored in place of a request
     takes: dict[str, int]
 
     def command_into(self, folder: Path) -> list[str]:
         """The command that resumes this run, wherever its folder now is."""
+        if self.request:
+            return ["resume", "--out", str(folder)]
         words = self.command or []
         if words[:1] not in (["train"], ["benchmark"], ["adapt"]) or "--out" not in words[:-1]:
             raise InputError("was not started by a command, so it cannot be resumed here", folder)
@@ -87,6 +90,8 @@ class Report(_Resumable):
             for before, word in zip(self.command or (), (self.command or ())[1:], strict=False)
             if before in ("--preset", "--set")
         ]
+        if self.request:
+            settings = [self.request["preset"], *self.request["settings"]]
         lines += [f"Settings: {', '.join(settings)}."] * bool(settings)
         return "\n".join([*lines, "", *(self.terms or ["It inherits no terms from its data."])])
 

@@ -14,6 +14,7 @@ from locate_core.errors import InputError, blame
 from locate_core.files import write_text
 from locate_core.labels.formats.documents import load_json
 from locate_core.locate.card import WEIGHTS_NAME
+from locate_core.outputs import OutputExistsError, check_writable
 
 
 @dataclass(frozen=True)
@@ -25,8 +26,9 @@ class Progress:
 
 
 class Run:
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
+    def __init__(self, folder: Path, *, overwrite: bool = False) -> None:
+        """With `overwrite`, training may replace files in the folder that are not a run's."""
+        self.folder, self._overwrite = folder, overwrite
         self.weights = folder / WEIGHTS_NAME
         self.report_file = folder / "report.json"
         self.predictions = folder / "validation.json"
@@ -52,12 +54,16 @@ class Run:
                 "holds a finished run, which is never replaced; choose another folder", self.folder
             )
         ours = (self.report_file, self.predictions, self.work, self._progress)
-        if any(path.exists() for path in ours) and "plan" not in self.report():
-            raise InputError(
-                "holds files that a run would replace; choose another folder", self.folder
-            )
+        if (
+            not self._overwrite
+            and any(path.exists() for path in ours)
+            and "plan" not in self.report()
+        ):
+            raise OutputExistsError("holds files that a run would replace", self.folder)
         if self.folder.is_file():
             raise InputError("is a file; name a folder for the run", self.folder)
+        with blame(self.folder):
+            check_writable(self.folder)
 
     @contextmanager
     def claimed(self, report: dict[str, Any]) -> Iterator[None]:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import replace
 from datetime import datetime
+from typing import Any
 
 from locate_core.compute import barrier, rank, world_size
 from locate_core.labels.formats.activitynet import write_results
@@ -24,14 +25,14 @@ def train(
     run: Run,
     listener: Callable[[Progress], None] = lambda progress: None,
     rival: Proposer | None = None,
-    command: list[str] | None = None,
+    request: dict[str, Any] | None = None,
 ) -> Evaluation | None:
     """Train, or resume, and score the result and any `rival` on the validation takes."""
     data = course.data
     terms = list(dict.fromkeys([*(course.start.card.terms if course.start else ()), *data.terms]))
     report = data.summary() | {
         "plan": course.plan(),
-        "command": command,
+        "request": request,
         "started": datetime.now().astimezone().isoformat(timespec="seconds"),
         "terms": terms,
         "training_takes": [take.key for take in data.training],

@@ -1,136 +1,196 @@
-"""Runs on a project's videos: adapting AC-HPL to them, and fitting its label head."""
+"""Training AC-HPL on a project's videos: its predictor, or a label head."""
+
+from __future__ import annotations
 
 import hashlib
 import math
 import time
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cache, partial
 from typing import Any
 
 import numpy as np
 
-from locate_core.achpl.config import XCLIP
-from locate_core.achpl.features import ActionEncoder
-from locate_core.achpl.head import LabelHead
-from locate_core.achpl.model import ActorModel
+from locate_core.achpl.config import XCLIP, preset_named
 from locate_core.achpl.weights import Weights
+from locate_core.arrays import Floats
+from locate_core.errors import InputError
+from locate_core.project.project import Project
 from locate_core.project.records import Clip
 from locate_core.training.runs import Progress, Run
 from locate_core.video import open_video
-from locate_core.workflows.actor_examples import ActorExample, embed_examples
+from locate_core.workflows.actor_examples import (
+    ActorExample,
+    actor_examples,
+    embed_examples,
+    videos,
+)
+from locate_core.workflows.feedback import SILENT, Feedback
+from locate_core.workflows.find_actors import ActorOptions
+from locate_core.workflows.requests import AdaptRequest
 
-_NOTE_S = 0.5
+_LOG_EVERY_S = 0.5
+_LOG_EVERY_STEPS = 10  # of the label head, whose training takes about a second
 _HELD_OUT_SHARE = 0.2
 
 
-class _Clock:
-    """Notes a run's progress, and says when it should stop."""
+def adapt(request: AdaptRequest, run: Run, feedback: Feedback = SILENT) -> str:
+    """Train into the run's folder, or resume there. Gives a sentence on how it went."""
+    run.check_free()
+    clips, examples = _data(request)
+    report = _summary(request, clips, examples) | {"request": request.as_json()}
+    if request.part == "predictor":
+        _adapt_predictor(request, clips, run, report, feedback)
+    else:
+        _fit_head(request, examples, run, report, feedback)
+    return str(run.report()["outcome"])
 
-    def __init__(
-        self, run: Run, seconds: float | None, listener: Callable[[Progress], None]
-    ) -> None:
-        self._run, self._limit_s, self._listener = run, seconds or math.inf, listener
-        self._began, self._noted_s = time.monotonic(), -math.inf
+
+def describe(request: AdaptRequest) -> dict[str, Any]:
+    """A summary of the data that `adapt` would use."""
+    return _summary(request, *_data(request))
+
+
+def _data(request: AdaptRequest) -> tuple[list[Clip], list[ActorExample]]:
+    """The project's videos and, for a label head, their labelled actors or scenes."""
+    with Project(request.project) as project:
+        if not (clips := videos(project)):
+            raise InputError("has no videos", request.project)
+        if request.part == "predictor":
+            return clips, []
+        found = actor_examples(project, scenes=request.part == "scene-head")
+    labelled = [example for example in found if example.label]
+    if len({example.label for example in labelled}) < 2:
+        what = request.part.removesuffix("-head")
+        raise InputError(f"needs labelled {what}s of at least two actions", request.project)
+    return clips, labelled
+
+
+def _summary(
+    request: AdaptRequest, clips: Sequence[Clip], examples: Sequence[ActorExample]
+) -> dict[str, Any]:
+    keys = sorted({example.clip.key for example in examples}) or [clip.key for clip in clips]
+    return {
+        "plan": {"part": request.part, "preset": preset_named(request.preset).name},
+        "training_takes": keys,
+        "takes": {"training": len(keys)},
+        "spans": Counter(example.label for example in examples),
+    }
+
+
+class _Budget:
+    """The time that a run has spent, and whether it must stop."""
+
+    def __init__(self, run: Run, seconds: float | None) -> None:
+        self._run, self.limit_s, self._began = run, seconds or math.inf, time.monotonic()
 
     @property
-    def seconds(self) -> float:
+    def spent_s(self) -> float:
         return time.monotonic() - self._began
 
     @property
     def over(self) -> bool:
-        return self._run.stop_wanted or self.seconds > self._limit_s
-
-    def note(self, done: float, loss: float) -> None:
-        if self.seconds > self._noted_s + _NOTE_S:
-            self._noted_s = self.seconds
-            progress = Progress(min(1, max(done, self.seconds / self._limit_s)), self.seconds, loss)
-            self._run.note(progress)
-            self._listener(progress)
+        return self._run.stop_wanted or self.spent_s > self.limit_s
 
 
-def adapt(
-    model: ActorModel,
+def _adapt_predictor(
+    request: AdaptRequest,
     clips: Sequence[Clip],
     run: Run,
     report: dict[str, Any],
-    seconds: float | None,
-    listener: Callable[[Progress], None],
+    feedback: Feedback,
 ) -> None:
     """One pass, with no labels. The loss is the prediction error over that of expecting no change."""
+    options = ActorOptions(request.preset, weights=request.weights, device=request.device)
+    model = options.load_model(feedback)
     with run.claimed(report):
-        clock, watched, error, idle = _Clock(run, seconds, listener), 0, 0.0, 1e-9
+        budget, logged_s = _Budget(run, request.seconds), -math.inf
+        watched, error, idle_error = 0, 0.0, 1e-9
         for saved in sorted(run.work.glob("after*.safetensors"))[-1:]:
             model.learner.load(saved)
             watched = int(saved.stem.removeprefix("after"))
-        while watched < len(clips) and not clock.over:
+        while watched < len(clips) and not budget.over:
             with open_video(clips[watched].path, clips[watched].options.fps) as video:
                 watching = model.run(video)
                 for result in watching:
-                    if watching.idle_error:
-                        clock.note(
-                            (watched + result.frame / video.frames) / len(clips),
-                            watching.error / watching.idle_error,
-                        )
-                    if clock.over:
+                    if watching.idle_error and budget.spent_s > logged_s + _LOG_EVERY_S:
+                        logged_s = budget.spent_s
+                        seen = (watched + result.frame / video.frames) / len(clips)
+                        done = min(1, max(seen, logged_s / budget.limit_s))
+                        run.note(Progress(done, logged_s, watching.error / watching.idle_error))
+                        feedback.progress("Training", done)
+                    if budget.over:
                         break
-            error, idle, watched = error + watching.error, idle + watching.idle_error, watched + 1
+            error += watching.error
+            idle_error += watching.idle_error
+            watched += 1
             earlier = list(run.work.glob("after*.safetensors"))
             model.learner.save(run.work / f"after{watched:09}.safetensors")
             for path in earlier:
                 path.unlink()
         outcome = (
             f"Watched {watched:,} of {len(clips):,} videos. "
-            f"Its error was {error / idle:.0%} of that of expecting no change."
+            f"Its error was {error / idle_error:.0%} of that of expecting no change."
         )
-        run.write_report(report | {"outcome": outcome, "seconds": clock.seconds})
+        run.write_report(report | {"outcome": outcome, "seconds": budget.spent_s})
         model.learner.save(run.weights)
 
 
-def fit_head(
-    labelled: Sequence[ActorExample],
-    device: str | None,
-    weights: Weights,
+def _fit_head(
+    request: AdaptRequest,
+    examples: Sequence[ActorExample],
     run: Run,
     report: dict[str, Any],
-    seconds: float | None,
-    listener: Callable[[Progress], None],
+    feedback: Feedback,
 ) -> None:
-    """Scored on held-out videos, and then fitted to all. Stopped early, it has fewer examples."""
+    """Embed the examples, score a head on held-out videos, and then fit one to them all.
+
+    Out of time, it makes do with the examples that it has embedded.
+    """
+    from locate_core.achpl.features import ActionEncoder
+    from locate_core.achpl.head import LabelHead
+
+    weights = Weights(request.weights, feedback.downloading)
+    load = cache(partial(ActionEncoder.load, request.device, weights))
     with run.claimed(report):
-        clock = _Clock(run, seconds, listener)
-        load = cache(partial(ActionEncoder.load, device, weights))
-        vectors = []
-        for example in _classes_in_turn(labelled):
-            vectors.append((example, embed_examples([example], XCLIP, load, lambda _: None)[0]))
-            clock.note(len(vectors) / len(labelled), math.log(len(report["spans"])))
-            if clock.over and len({example.label for example, _ in vectors}) > 1:
+        budget, used, vectors = _Budget(run, request.seconds), [], []
+
+        def log(step: int, steps: int, loss: float) -> None:
+            if step % _LOG_EVERY_STEPS == 0:
+                run.note(Progress(step / steps, budget.spent_s, loss))
+
+        for example in feedback.track(_classes_in_turn(examples), "Embedding the examples"):
+            used.append(example)
+            vectors.append(embed_examples([example], XCLIP, load, lambda _: None)[0])
+            if budget.over and len({example.label for example in used}) > 1:
                 break
-        features = np.array([vector for _, vector in vectors])
-        labels = np.array([s.label for s, _ in vectors])
-        held = np.array(
-            [
-                hashlib.sha256(s.clip.key.encode()).digest()[0] < 256 * _HELD_OUT_SHARE
-                for s, _ in vectors
-            ]
-        )
-        outcome = "Too few videos to hold any out, so nothing shows how good it is."
-        if held.any() and len(set(labels[~held])) > 1:
-            guesses = LabelHead.fit(features[~held], labels[~held].tolist()).suggest(features[held])
-            right = sum(
-                guess == label for (guess, _), label in zip(guesses, labels[held], strict=True)
-            )
-            outcome = f"Right on {right:,} of {held.sum():,} held-out examples."
-        head = LabelHead.fit(features, labels.tolist(), XCLIP)
-        run.write_report(report | {"outcome": outcome, "seconds": clock.seconds})
+        features = np.array(vectors)
+        outcome = _held_out_score(used, features)
+        head = LabelHead.fit(features, [example.label for example in used], XCLIP, log)
+        run.write_report(report | {"outcome": outcome, "seconds": budget.spent_s})
         head.save(run.weights)
 
 
-def _classes_in_turn(labelled: Sequence[ActorExample]) -> list[ActorExample]:
+def _held_out_score(examples: Sequence[ActorExample], features: Floats) -> str:
+    from locate_core.achpl.head import LabelHead
+
+    labels = np.array([example.label for example in examples])
+    draws = [hashlib.sha256(example.clip.key.encode()).digest()[0] for example in examples]
+    held = np.array(draws) < 256 * _HELD_OUT_SHARE
+    if not held.any() or len(set(labels[~held])) < 2:
+        return "Too few videos to hold any out, so nothing shows how good it is."
+    guesses = LabelHead.fit(features[~held], labels[~held].tolist()).suggest(features[held])
+    right = sum(guess == label for (guess, _), label in zip(guesses, labels[held], strict=True))
+    return f"Right on {right:,} of {held.sum():,} held-out examples."
+
+
+def _classes_in_turn(examples: Sequence[ActorExample]) -> list[ActorExample]:
+    """Each class's first example, then each one's second, and so on."""
     seen: Counter[str] = Counter()
 
     def turn(example: ActorExample) -> int:
         seen[example.label] += 1
         return seen[example.label]
 
-    return sorted(labelled, key=turn)
+    return sorted(examples, key=turn)

@@ -170,5 +170,5 @@ def test_one_frame_can_be_exported(tmp_path, sources, suffix):
 def test_a_refused_export_leaves_the_old_file(tmp_path, sample, name, options, cause):
     (out := tmp_path / name).write_text("old")
     with pytest.raises(InputError, match=cause):
-        export_take(sample, out, ExportOptions(**options))
+        export_take(sample, out, ExportOptions(**options), overwrite=True)
     assert list(tmp_path.iterdir()) == [out] and out.read_text() == "old"

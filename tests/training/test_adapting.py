@@ -47,4 +47,6 @@ def test_the_label_head_learns_the_named_actors(cli, path, weights, tmp_path):
                 track_edits.label(project, [actor], name)
     assert json.loads(cli(*command, "--dry-run").out)["spans"] == {"walk": 3, "stand": 3}
     assert cli(*command, "--weights", weights).code == 0
+    losses = [point.loss for point in Run(tmp_path / "run").progress()]
+    assert len(set(losses)) > 10 and losses[-1] < losses[0]
     assert LabelHead.load(Run(tmp_path / "run").weights).classes == ["stand", "walk"]

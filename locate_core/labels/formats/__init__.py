@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from locate_core.errors import InputError, blame
-from locate_core.files import walk, write_text
+from locate_core.files import file_each, walk, write_text
 from locate_core.labels.formats import activitynet, babel, elan, locate, pkummd, table
 from locate_core.labels.formats.documents import load_json
 from locate_core.labels.span import ClipLabels, LabelSet
 from locate_core.motion.formats import may_be_motion
+from locate_core.outputs import Outputs
 
 SUFFIXES = (".json", ".csv", ".tsv", ".txt", elan.SUFFIX)
 
@@ -20,6 +21,11 @@ class Format:
     suffix: str
     write: Callable[[Path, LabelSet], Path]  # gives the file or folder that it wrote
     holds: tuple[str, ...] = ()  # of: subsets, terms, empty clips
+    many: bool = True  # whether one file can hold several clips
+
+    def files(self, path: Path, labels: LabelSet) -> list[Path]:
+        """What writing `labels` to `path` makes."""
+        return [path] if self.many else [*file_each(path, self.suffix, [*labels.clips])[1].values()]
 
 
 def _whole(dumps: Callable[[LabelSet], str]) -> Callable[[Path, LabelSet], Path]:
@@ -36,7 +42,7 @@ FORMATS = {
     ),
     "babel": Format("BABEL JSON", ".json", _whole(babel.dumps), ("empty clips",)),
     "csv": Format("CSV", ".csv", _whole(table.dumps)),
-    "elan": Format("ELAN", elan.SUFFIX, elan.write, ("empty clips",)),
+    "elan": Format("ELAN", elan.SUFFIX, elan.write, ("empty clips",), many=False),
 }
 
 
@@ -128,10 +134,15 @@ def _read_folder(folder: Path) -> LabelSet:
     return LabelSet(list(classes), clips, notes, parts[0].terms)
 
 
-def write_labels(path: Path, labels: LabelSet, format_name: str | None = None) -> Path:
+def write_labels(
+    path: Path, labels: LabelSet, format_name: str | None = None, *, overwrite: bool = False
+) -> Path:
     """In the named format, or else the first that has the path's ending."""
     suffixes = {name: known.suffix for name, known in FORMATS.items()}
-    return FORMATS[choose_format(path, format_name, suffixes)].write(path, labels)
+    chosen = FORMATS[choose_format(path, format_name, suffixes)]
+    with Outputs("export", overwrite=overwrite) as outputs:
+        outputs.claim(*chosen.files(path, labels))
+        return chosen.write(path, labels)
 
 
 def choose_format(path: Path, name: str | None, suffixes: Mapping[str, str]) -> str:

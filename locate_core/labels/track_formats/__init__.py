@@ -24,6 +24,10 @@ class TrackFormat:
     many: bool  # whether one file can hold several videos
     legend: Callable[[TrackSet], str] | None = None  # the classes' numbers, for a file beside it
 
+    def files(self, path: Path) -> list[Path]:
+        """What writing to `path` makes: that file, and the legend's if there is one."""
+        return [path, _legend_file(path)] if self.legend else [path]
+
 
 TRACK_FORMATS = {
     "cvat": TrackFormat("CVAT for video XML", ".xml", cvat.dumps, many=False),
@@ -63,7 +67,7 @@ def write_tracks(
     with blame(path):
         write_text(path, chosen.dumps(contents))
     if chosen.legend:
-        write_text(path.with_name(f"{path.name}.pbtxt"), chosen.legend(contents))
+        write_text(_legend_file(path), chosen.legend(contents))
 
 
 def read_tracks(path: Path, video: VideoInfo) -> Imported:
@@ -73,6 +77,10 @@ def read_tracks(path: Path, video: VideoInfo) -> Imported:
         if content.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"<"):
             return cvat.parse(content, video)
         return mot.parse(content.decode("utf-8-sig"), video)
+
+
+def _legend_file(path: Path) -> Path:
+    return path.with_name(f"{path.name}.pbtxt")
 
 
 def _content(path: Path) -> bytes:

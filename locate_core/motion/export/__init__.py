@@ -4,12 +4,12 @@ from collections.abc import Callable
 from pathlib import Path
 
 from locate_core.errors import InputError, blame
-from locate_core.files import refuse_inputs
 from locate_core.motion.export import armature, glb, own_rig, preview
 from locate_core.motion.export.options import ExportOptions as ExportOptions
 from locate_core.motion.formats import RIG_READERS, amass, bvh, joints, read_motion, reading
 from locate_core.motion.formats.options import ReadOptions
 from locate_core.motion.motion import Motion
+from locate_core.outputs import Outputs
 
 _WRITERS: dict[str, Callable[[Path, Motion, ExportOptions], None]] = {
     ".bvh": lambda path, motion, _: bvh.write(path, armature.armature_of(motion).bvh()),
@@ -28,9 +28,17 @@ EXPORT_FORMATS = {
 
 
 def export_take(
-    source: Path, out: Path, options: ExportOptions | None = None, read: ReadOptions | None = None
+    source: Path,
+    out: Path,
+    options: ExportOptions | None = None,
+    read: ReadOptions | None = None,
+    *,
+    overwrite: bool = False,
 ) -> Motion:
-    """Write `out` in the format that its ending names. Gives the whole take, for its doubts."""
+    """Write `out` in the format that its ending names. Gives the whole take, for its doubts.
+
+    Without `overwrite`, it replaces no file but an earlier export.
+    """
     options, read, suffix = options or ExportOptions(), read or ReadOptions(), out.suffix.lower()
     if options.joints and suffix != ".npz":
         raise InputError("joint positions are written as .npz; choose a name that ends so", out)
@@ -38,14 +46,23 @@ def export_take(
         raise InputError(
             f"cannot be written: choose a name that ends in {', '.join(_WRITERS)}", out
         )
-    refuse_inputs(out, [source])
-    motion = read_motion(source, read)
+    with Outputs("convert", [source], overwrite) as outputs:
+        outputs.claim(out)
+        motion = read_motion(source, read)
+        _write(source, read, motion, out, options)
+    return motion
+
+
+def _write(
+    source: Path, read: ReadOptions, motion: Motion, out: Path, options: ExportOptions
+) -> None:
+    suffix = out.suffix.lower()
     options = preview.with_rate(options, motion.fps, suffix)
     if suffix == ".bvh" and source.suffix.lower() in RIG_READERS:
         with reading(source):
             take = own_rig.cut(source, read, motion, options)
         bvh.write(out, take)
-        return motion
+        return
     with blame(source):
         edited = options.apply(motion)
     with blame(out):
@@ -53,4 +70,3 @@ def export_take(
             joints.write(out, edited)
         else:
             _WRITERS[suffix](out, edited, options)
-    return motion

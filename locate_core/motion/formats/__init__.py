@@ -68,12 +68,13 @@ def read_motion(path: Path, options: ReadOptions | None = None) -> Motion:
 
 def read_people(path: Path, options: ReadOptions | None = None) -> list[Motion]:
     """Every person in the file, from one reading. Each has the rest as `others`."""
+    options = options or ReadOptions()
     with reading(path):
         suffix = path.suffix.lower()
         if suffix not in READERS:
             known = f"not a motion file that can be read: use {', '.join(READERS)}"
             raise InputError(_REFUSED.get(suffix, known))
-        people = READERS[suffix](path, options or ReadOptions())
+        people = [_at_rate(person, options.fps) for person in READERS[suffix](path, options)]
     if len(people) == 1:
         return people
     return [
@@ -119,6 +120,14 @@ def reading(path: Path) -> Iterator[None]:
             yield
         except MemoryError as error:
             raise InputError("is too large for the memory at hand") from error
+
+
+def _at_rate(motion: Motion, fps: float | None) -> Motion:
+    """The same frames, played at the rate that the user gave in place of the file's."""
+    if fps is None or fps == motion.fps:
+        return motion
+    note = f"it states {motion.fps:g} fps, and is read at {fps:g} as asked"
+    return replace(motion, fps=fps, doubts=(*motion.doubts, note))
 
 
 def _person(options: ReadOptions, count: int) -> int:

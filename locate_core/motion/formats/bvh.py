@@ -153,7 +153,8 @@ def load(path: Path, options: ReadOptions, dtype: DTypeLike = np.float32) -> Bvh
                 "not a BVH file in UTF-8, or cut short: it has no MOTION, Frames and Frame Time"
             )
         nodes, frames = hierarchy.parse(text[: header.start()]), int(header[1])
-        fps, width = _rate(header[2], options), sum(len(node.channels) for node in nodes)
+        fps = options.usable_fps(_rate(header[2], options))
+        width = sum(len(node.channels) for node in nodes)
         check_rate(fps)
         check_size(frames, width)
         values = read_rows(stream, width, dtype, text[header.end() :])

@@ -1,5 +1,6 @@
 """HumanML3D's `.npy`: joint positions [T, 22, 3], or the features [T, 263] made from them."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +18,10 @@ from locate_core.motion.limits import check_size
 from locate_core.motion.motion import Motion
 
 FPS = 20.0
+ASSUMED_RATE = (
+    f"it states no frame rate, so HumanML3D's {FPS:g} fps is assumed; "
+    "--source-fps, or Frame rate in the window, gives another"
+)
 _FEATURES = 263
 
 
@@ -39,12 +44,13 @@ def read(path: Path, options: ReadOptions) -> list[Motion]:
         )
     check_size(shape[0])
     joints = values.reshape(shape) if len(shape) == 3 else _positions(values.reshape(shape))
-    motion = from_positions(joints, options.fps or FPS, options.up)
+    given_fps = options.fps or options.fallback_fps
+    motion = from_positions(joints, given_fps or FPS, options.up)
     if len(shape) == 2 and STRETCHED in motion.doubts:
         raise InputError(
             "its features make no body; if normalised, multiply by Std.npy and add Mean.npy"
         )
-    return [motion]
+    return [motion if given_fps else replace(motion, doubts=(*motion.doubts, ASSUMED_RATE))]
 
 
 def _take_shape(shape: tuple[int, ...]) -> tuple[int, ...] | None:

@@ -35,5 +35,5 @@ def may_be_motion(path: Path, keys: frozenset[str] = frozenset({*_POSE_KEYS, "jo
 def rate(archive: Archive, options: ReadOptions) -> float:
     for key in _RATE_KEYS:
         if key in archive.keys:
-            return round(archive.number(key), 3)  # AMASS has such rates as 120.00005
+            return options.usable_fps(round(archive.number(key), 3))  # AMASS has 120.00005
     return options.given_fps()

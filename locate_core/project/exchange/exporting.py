@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from locate_core.errors import InputError
-from locate_core.files import file_each, refuse_inputs
+from locate_core.errors import InputError, blame
+from locate_core.files import file_each
 from locate_core.labels.formats import FORMATS, Format, choose_format
 from locate_core.labels.span import LabelSet
 from locate_core.labels.track_formats import TRACK_FORMATS, TrackFormat, write_tracks
 from locate_core.labels.track_formats.records import VideoTracks
 from locate_core.labels.tracks import Track
+from locate_core.outputs import Outputs, check_writable
 from locate_core.project.exchange.import_preview import Progress, read_clips
 from locate_core.project.project import Project
 from locate_core.project.records import Actor, Clip
@@ -40,6 +41,7 @@ def export(
     *,
     author: str | None = None,
     clip_id: int | None = None,
+    overwrite: bool = False,
     progress: Progress = iter,
 ) -> Exported:
     """In the named format, or else the first with the path's ending. It may run on a thread.
@@ -50,10 +52,14 @@ def export(
     if author is not None and author not in project.authors():
         known = ", ".join(project.authors()) or "none"
         raise InputError(f"has no work by {author!r}; its authors are {known}", project.path)
+    with blame(path):
+        check_writable(path if path.is_dir() else path.parent)
     chosen = [c for c in project.clips() if c.state != "new" and clip_id in (None, c.id)]
     read = read_clips(project, [clip for clip in chosen if clip.duration_s is None], progress)
     clips = {clip.key: read.get(clip.id, clip) for clip in chosen}
-    result = (_spans if name in FORMATS else _tracks)(project, path, name, clips, author)
+    write = _spans if name in FORMATS else _tracks
+    with Outputs("export", project.files(), overwrite) as outputs:
+        result = write(project, path, name, clips, author, outputs)
     changed = [key for key, clip in clips.items() if clip.changed]
     notes = [
         f"{counted(len(changed), 'file')} changed after being labelled, such as {key}"
@@ -63,18 +69,23 @@ def export(
 
 
 def _spans(
-    project: Project, path: Path, name: str, clips: dict[str, Clip], author: str | None
+    project: Project,
+    path: Path,
+    name: str,
+    clips: dict[str, Clip],
+    author: str | None,
+    outputs: Outputs,
 ) -> Exported:
     labels = project.label_set(author)
     labels = replace(
         labels, clips={key: clip for key, clip in labels.clips.items() if key in clips}
     )
     if name != "elan":
-        refuse_inputs(path, project.files())
+        outputs.claim(path)
     elif not labels.clips:
         raise InputError("has no labels yet, and ELAN needs a file for each clip", project.path)
     else:
-        _refuse_all(project, file_each(path, EXPORTS[name].suffix, list(labels.clips))[1])
+        outputs.claim(*FORMATS[name].files(path, labels))
     written = FORMATS[name].write(path, labels)
     lost = _span_losses(project, name, labels, [clips[key] for key in labels.clips])
     notes = [*labels.notes, *(f"{EXPORTS[name].title} cannot hold {loss}" for loss in lost)]
@@ -109,7 +120,12 @@ def _span_losses(project: Project, name: str, labels: LabelSet, clips: Sequence[
 
 
 def _tracks(
-    project: Project, path: Path, name: str, clips: dict[str, Clip], author: str | None
+    project: Project,
+    path: Path,
+    name: str,
+    clips: dict[str, Clip],
+    author: str | None,
+    outputs: Outputs,
 ) -> Exported:
     videos, doubled = {}, 0
     for key, clip in clips.items():
@@ -126,11 +142,11 @@ def _tracks(
         )
     classes = [action.name for action in project.classes()]
     if TRACK_FORMATS[name].many:
-        refuse_inputs(path, project.files())
+        outputs.claim(*TRACK_FORMATS[name].files(path))
         write_tracks(path, list(videos.values()), name, classes)
     else:
         path, files = file_each(path, EXPORTS[name].suffix, list(videos))
-        _refuse_all(project, files)
+        outputs.claim(*files.values())
         for key, video in videos.items():
             write_tracks(files[key], [video], name, classes)
     ids = {clip.id for clip in clips.values()}
@@ -159,9 +175,3 @@ def _each_actor_once(actors: Sequence[Actor], frames: int) -> list[Track]:
         ):
             kept.append((actor, boxes))
     return [actor.track for actor, _ in kept]
-
-
-def _refuse_all(project: Project, files: dict[str, Path]) -> None:
-    inputs = set(project.files())
-    for file in files.values():
-        refuse_inputs(file, inputs & {file.resolve()})
