@@ -210,7 +210,6 @@ def menus() -> dict[str, list[Action | None]]:
             Action("frame_rate", "Set the frame rate…", lambda w: read_options.ask_frame_rate(w, w.session, w.library.selected()), when=lambda w: w.session.clip and read_options.has_settable_rate(w.session.clip)),
             Action("up_axis", "Set which way is up…", lambda w: read_options.ask_up_axis(w, w.session, w.library.selected()), when=lambda w: w.session.clip and not w.session.video),
             Action("map_rig", "Map the rig…", lambda w: read_options.ask_mapping(w, w.session), when=lambda w: w.session.clip and w.session.clip.rig),
-            Action("other_person", "Label the other person", lambda w: read_options.add_other_person(w.session), when=lambda w: w.session.clip and w.session.clip.people > 1),
             Action("accept_change", "The labels still hold", lambda w: w.session.edit(clip_edits.accept_change, [c.id for c in w.library.selected()]), when=lambda w: w.session.clip and w.session.clip.changed),
             Action("reload", "Read the file again", lambda w: w.session.open_clip(w.session.clip), "F5", when=_clip),
             Action("remove_clips", "Remove from the project", lambda w: w.library.remove_selected(), when=_clip),

@@ -70,7 +70,7 @@ class ActorDetection(QObject):
         scene = [
             Span(classes[a.class_id].name, a.start_s, a.end_s)
             for a in session.spans.labels
-            if a.track_id is None
+            if a.subject_id == a.clip_id
         ]
         tracks = [a.track for a in session.actors.actors]
         colours = {c.name: c.colour for c in classes.values()}

@@ -58,13 +58,3 @@ def ask_mapping(parent: QWidget, session: Session) -> None:
     )
     dialog.finished.connect(dialog.deleteLater)
     dialog.open()
-
-
-def add_other_person(session: Session) -> None:
-    """The next of the file's people gets a clip, and so labels, of their own."""
-    clip = session.clip
-    assert clip
-    if edit := session.edit(
-        clip_edits.add_person, clip.id, (clip.options.person + 1) % clip.people
-    ):
-        session.open_clip(session.project.clip(edit.ids("clips")[0]))

@@ -55,9 +55,7 @@ class Actors(QObject):
         self.select(others if adding and item in self.selection else [*others, item])
 
     def title(self, item: Tracked) -> str:
-        if isinstance(item, Tube):
-            return f"Tube {item.track.score:.0%}"
-        return f"Actor {[actor.id for actor in self.actors].index(item.id) + 1}"
+        return item.name
 
     def colour(self, item: Tracked) -> str:
         return "#e2e5eb" if isinstance(item, Tube) else colour_for(2 + item.id % 12)

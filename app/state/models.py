@@ -37,7 +37,7 @@ class Models(QObject):
 
     @property
     def threshold(self) -> float:
-        chosen = self._project.setting(f"threshold {self.name}")
+        chosen = self._project.thresholds(self.name).get(None)
         return self.card.threshold if chosen is None else chosen
 
     def follow(self) -> None:
@@ -46,7 +46,7 @@ class Models(QObject):
             self.adopt(self._project)
 
     def keep_threshold(self, threshold: float) -> None:
-        self._project.set_setting(f"threshold {self.name}", threshold)
+        self._project.set_threshold(self.name, None, threshold)
 
     def use(self, model: str) -> None:
         read_card(model)

@@ -22,6 +22,7 @@ class Span:
     end_s: float
     score: float = 1.0  # a model's estimate of the chance that it is right
     author: str = field(default="", compare=False)  # who drew it, where that is known
+    line: int | None = field(default=None, compare=False)  # of the table that it was read from
 
     def __post_init__(self) -> None:
         if not 0 <= self.start_s < self.end_s < math.inf:
@@ -40,6 +41,7 @@ class ClipLabels:
     rejected: Sequence[Span] = ()  # proposals that a person turned down
     unit: Unit = "seconds"  # of the spans, until the clip is at hand to convert them
     video: Path | None = None  # for formats that link to it
+    reviewed: frozenset[str] | None = None  # the classes that `labelled_s` holds for; None for all
 
     def lasting(self, duration_s: float) -> "ClipLabels":
         """In seconds, from percent of a take that lasts so long."""

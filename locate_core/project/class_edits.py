@@ -5,15 +5,32 @@ from collections.abc import Sequence
 
 from locate_core.errors import InputError
 from locate_core.project.project import Project
+from locate_core.project.store import reviews
 from locate_core.project.store.edit import Edit
 from locate_core.project.store.editor import Editor
 from locate_core.project.store.names import class_named, unused
 
+MAX_DESCRIPTION_LENGTH = 10_000
 
-def add(project: Project, name: str) -> Edit:
+
+def add(project: Project, name: str, description: str = "") -> Edit:
     with project.editing("Add class") as editor:
-        class_named(editor, unused(editor, "classes", "class", name))
+        class_id = class_named(editor, unused(editor, "classes", "class", name))
+        _describe(editor, class_id, description)
     return editor.edit
+
+
+def describe(project: Project, class_id: int, description: str) -> Edit:
+    """Say what the class means, for annotators and for the model."""
+    with project.editing("Describe class") as editor:
+        _describe(editor, class_id, description)
+    return editor.edit
+
+
+def _describe(editor: Editor, class_id: int, description: str) -> None:
+    if len(description) > MAX_DESCRIPTION_LENGTH:
+        raise InputError(f"A description holds at most {MAX_DESCRIPTION_LENGTH:,} characters")
+    editor.update("classes", class_id, description=description.strip())
 
 
 def rename(project: Project, class_id: int, name: str) -> Edit:
@@ -45,7 +62,8 @@ def merge(project: Project, class_id: int, into_id: int) -> Edit:
         raise InputError("Choose another class to merge into")
     with project.editing("Merge classes") as editor:
         editor.get("classes", into_id)
-        for table in ("labels", "verdicts"):
+        reviews.merge_classes(editor, class_id, into_id)
+        for table in ("labels", "verdicts", "attributes"):
             _move(editor, table, class_id, into_id)
         _retire(editor, class_id, into_id)
     return editor.edit
@@ -57,7 +75,8 @@ def remove(project: Project, class_id: int) -> Edit:
         if count := len(editor.where("labels", "class_id", [class_id])):
             name = editor.get("classes", class_id)["name"]
             raise InputError(f"“{name}” is in use ({count}×); merge it into another class instead")
-        editor.delete("verdicts", editor.where("verdicts", "class_id", [class_id]))
+        for table in ("verdicts", "attributes"):
+            editor.delete(table, editor.where(table, "class_id", [class_id]))
         _retire(editor, class_id, None)
     return editor.edit
 

@@ -1,20 +1,26 @@
 """Changes to a project's list of clips. The media files are never touched."""
 
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from locate_core.errors import InputError
 from locate_core.motion.formats.options import ReadOptions
-from locate_core.motion.library import TakeFile, free_key
+from locate_core.motion.library import Kind, TakeFile, free_key
 from locate_core.motion.rigs.mapping import RigMapping
 from locate_core.project.project import Project
-from locate_core.project.records import State
+from locate_core.project.records import UNNAMED, Clip, Proposal, State
+from locate_core.project.store import reviews, subjects
 from locate_core.project.store.edit import Edit, Row
 from locate_core.project.store.editor import Editor
+from locate_core.project.store.names import tidy
 from locate_core.project.store.scan_results import forget_removed
+from locate_core.scan import scan
 
 MAX_NOTE_LENGTH = 100_000
 _TIMED = ("labels", "verdicts", "moments")
+_UNTIMED = ("tracks", "reviews", "finishes", "subject_names", "linked_media", "tags")
 
 
 def add(project: Project, takes: Sequence[TakeFile]) -> list[int]:
@@ -29,56 +35,102 @@ def add(project: Project, takes: Sequence[TakeFile]) -> list[int]:
             if path not in ids and path not in new:
                 keys.add(key := free_key(take, keys))
                 new[path] = {"key": key, "kind": take.kind, **project.media_paths.stored(path)}
-        ids |= zip(new, editor.insert_all("clips", list(new.values())), strict=True)
+        ids |= zip(new, subjects.add_clips(project.database, len(new)), strict=True)
+        editor.insert_all("clips", [{"id": ids[path], **row} for path, row in new.items()])
     return [ids[path] for path in paths]
-
-
-def add_person(project: Project, clip_id: int, person: int) -> Edit:
-    """Give another of a file's people, counted from 0, a clip of their own."""
-    with project.editing("Add a clip for another person") as editor:
-        row, rows = editor.get("clips", clip_id), project.database.rows("clips")
-        same = [other for other in rows if _path(project, other) == _path(project, row)]
-        if any(other["person"] == person for other in same):
-            raise InputError(f"Person {person + 1} already has a clip")
-        keys, key = {other["key"] for other in rows}, f"{same[0]['key']} (person {person + 1})"
-        while key in keys:
-            key += "+"
-        shared = {name: row[name] for name in ("kind", "path", "relative", "source_fps", "up")}
-        editor.insert("clips", key=key, person=person, **shared)
-    return editor.edit
 
 
 def remove(project: Project, clip_ids: Sequence[int]) -> Edit:
     with project.editing("Remove clips") as editor:
         forget_removed(project.database)
-        for table in (*_TIMED, "tracks", "tube_verdicts", "finishes"):
+        for table in (*_TIMED, *_UNTIMED):
             editor.discard(table, editor.where(table, "clip_id", clip_ids))
         editor.discard("clips", editor.get_all("clips", list(set(clip_ids))))
     return editor.edit
 
 
-def set_state(project: Project, clip_ids: Sequence[int], state: State) -> Edit:
-    """New and in review both clear the mark: the clip's labels decide which of the two it is."""
+def set_state(
+    project: Project,
+    clip_ids: Sequence[int],
+    state: State,
+    pending: Sequence[Proposal] | None = None,
+) -> Edit:
+    """New and in review both clear the mark: the clip's labels decide which of the two it is.
+
+    Done makes each subject reviewed for the classes that there are now, less those of its
+    `pending` proposals: by default, the confident ones. A subject that has pending proposals and
+    no label is reviewed for nothing. Any other state takes a done clip's reviews back.
+    """
     marked = state in (State.DONE, State.FLAGGED)
     with project.editing(f"Mark {state}" if marked else "Reopen") as editor:
-        mark(editor, clip_ids, state.value if marked else None, editor.author)
+        rows = editor.get_all("clips", list(dict.fromkeys(clip_ids)))
+        if state == State.DONE:
+            _finish(project, editor, [row["id"] for row in rows], pending)
+        else:
+            _reopen(editor, rows)
+        editor.update_all("clips", [(r, {"status": state.value if marked else None}) for r in rows])
     return editor.edit
 
 
-def set_done(project: Project, clip_id: int, done: bool) -> Edit:
-    return set_state(project, [clip_id], State.DONE if done else State.IN_REVIEW)
+def set_done(
+    project: Project, clip_id: int, done: bool, pending: Sequence[Proposal] | None = None
+) -> Edit:
+    return set_state(project, [clip_id], State.DONE if done else State.IN_REVIEW, pending)
 
 
-def mark(editor: Editor, clip_ids: Sequence[int], status: str | None, author: str) -> None:
-    ids = list(dict.fromkeys(clip_ids))
-    editor.update_all("clips", [(row, {"status": status}) for row in editor.get_all("clips", ids)])
-    own = [row for row in editor.where("finishes", "clip_id", ids) if row["author"] == author]
-    if status == State.DONE:
-        signed = {row["clip_id"] for row in own}
-        rows = [{"clip_id": clip_id, "author": author} for clip_id in ids if clip_id not in signed]
-        editor.insert_all("finishes", rows)
-    else:
-        editor.delete("finishes", own)
+def _finish(
+    project: Project, editor: Editor, clip_ids: Sequence[int], pending: Sequence[Proposal] | None
+) -> None:
+    if pending is None:
+        pending = [p for clip_id in clip_ids for p in project.proposals(clip_id) if p.confident]
+    unsettled = defaultdict(set)
+    for proposal in pending:
+        if proposal.class_id != UNNAMED.id:
+            unsettled[proposal.subject_id].add(proposal.class_id)
+    finished = [s for i in clip_ids for s in subjects.people_and_scenes(project.database, i)]
+    actor_ids = [row["id"] for row in editor.where("tracks", "clip_id", clip_ids)]
+    classes = reviews.all_classes(project.database)
+    reviewed = {
+        subject_id: classes - unsettled[subject_id]
+        for subject_id in (*(subject.id for subject in finished), *actor_ids)
+        if not unsettled[subject_id] or project.labels_of(subject_id)
+    }
+    reviews.extend(editor, reviewed, done=True)
+    sign_finished(editor, [(subject.clip_id, subject.id) for subject in finished], editor.author)
+
+
+def sign_finished(editor: Editor, finished: Iterable[tuple[int, int]], author: str) -> None:
+    """Record who marked subjects done. Each is given by its clip's id and its own."""
+    rows = (
+        {"clip_id": clip, "subject_id": subject, "author": author} for clip, subject in finished
+    )
+    editor.insert_absent("finishes", rows, "subject_id", "author")
+
+
+def _reopen(editor: Editor, clips: Sequence[Row]) -> None:
+    ids = [row["id"] for row in clips if row["status"] == State.DONE]
+    editor.delete("reviews", editor.where("reviews", "clip_id", ids))
+    signed = editor.where("finishes", "clip_id", ids)
+    editor.delete("finishes", [row for row in signed if row["author"] == editor.author])
+
+
+def mark_reviewed(project: Project, subject_ids: Sequence[int], class_ids: Sequence[int]) -> Edit:
+    """Say that these subjects are labelled in full for these classes too."""
+    with project.editing("Mark reviewed") as editor:
+        editor.get_all("classes", class_ids)
+        reviews.extend(editor, dict.fromkeys(subject_ids, frozenset(class_ids)), done=False)
+    return editor.edit
+
+
+def rename_subject(project: Project, subject_id: int, name: str) -> Edit:
+    """Name a person, an actor or a scene. A blank name gives back its number."""
+    with project.editing("Rename") as editor:
+        clip_id = subjects.clip_of(project.database, subject_id)
+        editor.delete("subject_names", editor.where("subject_names", "subject_id", [subject_id]))
+        if name.strip():
+            name = tidy(name, "subject")
+            editor.insert("subject_names", clip_id=clip_id, subject_id=subject_id, name=name)
+    return editor.edit
 
 
 def set_note(project: Project, clip_id: int, note: str) -> Edit:
@@ -90,34 +142,46 @@ def set_note(project: Project, clip_id: int, note: str) -> Edit:
 
 
 def set_options(project: Project, by_clip: Mapping[int, ReadOptions]) -> Edit:
-    """A corrected frame rate keeps each label on the frames that it was drawn over.
+    """Store each clip's frame rate and up axis. The rate overrides one that the file states.
 
-    The options' mappings are not the clip's to keep: see `save_mapping`.
+    A changed rate keeps each label on the frames that it was drawn over. The options' mappings are
+    not the clip's to keep: see `save_mapping`.
     """
     with project.editing("Change how the clip is read") as editor:
-        rows = editor.get_all("clips", list(by_clip))
-        for row, options in zip(rows, by_clip.values(), strict=True):
-            values = {"source_fps": options.fps, "up": options.up, "person": options.person}
-            editor.update_all("clips", [(row, values)])
-            old_fps = row["source_fps"]
-            if old_fps and options.fps and old_fps != options.fps:
-                _change_rate(editor, row["id"], old_fps, options.fps)
+        for clip_id, options in by_clip.items():
+            if not (clip := project.clip(clip_id)):
+                raise editor.conflict()
+            editor.update("clips", clip_id, source_fps=options.fps, up=options.up)
+            if clip.options.fps != options.fps:
+                _change_rate(editor, clip, options.fps)
     return editor.edit
 
 
-def _change_rate(editor: Editor, clip_id: int, old_fps: float, fps: float) -> None:
-    def times(row: Row) -> Row:
-        first = round(row["start_s"] * old_fps)
-        return {
-            "start_s": first / fps,
-            "end_s": max(first + 1, round(row["end_s"] * old_fps)) / fps,
-        }
+def _change_rate(editor: Editor, clip: Clip, given_fps: float | None) -> None:
+    timed = {t: editor.database.rows(t, "clip_id = ? AND end_s NOT NULL", clip.id) for t in _TIMED}
+    if not any(timed.values()) or (clip.kind == Kind.VIDEO and not clip.lacks_rate):
+        return  # A movie times each of its own frames.
+    old_fps, fps = _rate(clip, clip.options.fps), _rate(clip, given_fps)
+    if not (old_fps and fps) or old_fps == fps:
+        return
 
-    if editor.database.value("SELECT frames AND NOT borrows_rate FROM scans WHERE id = ?", clip_id):
-        return  # The file states its own rate, so the option changes nothing.
-    for table in _TIMED:
-        rows = editor.where(table, "clip_id", [clip_id])
+    def times(row: Row) -> Row:
+        first, end = round(row["start_s"] * old_fps), round(row["end_s"] * old_fps)
+        if row["start_s"] < row["end_s"]:
+            end = max(first + 1, end)
+        return {"start_s": first / fps, "end_s": end / fps}
+
+    for table, rows in timed.items():
         editor.update_all(table, [(row, times(row)) for row in rows])
+
+
+def _rate(clip: Clip, given_fps: float | None) -> float:
+    """The rate that the clip is read at, or 0 if it cannot be read."""
+    if given_fps:
+        return given_fps
+    if clip.options.fps is None and clip.fps and not clip.needs_reading():
+        return clip.fps
+    return scan(clip.path, replace(clip.options, fps=None))[0].fps
 
 
 def save_mapping(project: Project, mapping: RigMapping) -> Edit:
@@ -144,10 +208,11 @@ def relink(project: Project, paths: Mapping[int, Path]) -> Edit:
     with project.editing("Find moved files") as editor:
         rows = editor.get_all("clips", list(paths))
         editor.update_all("clips", [(r, project.media_paths.stored(paths[r["id"]])) for r in rows])
-        owners: dict[tuple[Path, int], Row] = {}
+        came_from = {row["id"]: row["path"] for row in rows}
+        owners: dict[Path, Row] = {}
         for row in project.database.rows("clips"):
-            owner = owners.setdefault((_path(project, row), row["person"]), row)
-            if owner is not row and {owner["id"], row["id"]} & paths.keys():
+            owner = owners.setdefault(_path(project, row), row)
+            if came_from.get(owner["id"]) != came_from.get(row["id"]):
                 _drop_double(project, editor, row if owner["id"] in paths else owner)
     return editor.edit
 
@@ -158,7 +223,8 @@ def _drop_double(project: Project, editor: Editor, row: Row) -> None:
     assert clip
     if clip.state != State.NEW or clip.note or editor.where("moments", "clip_id", [clip.id]):
         raise InputError(f"already belongs to the clip “{clip.key}”", clip.path)
-    editor.discard("finishes", editor.where("finishes", "clip_id", [clip.id]))
+    for table in _UNTIMED:
+        editor.discard(table, editor.where(table, "clip_id", [clip.id]))
     editor.discard("clips", [row])
 
 

@@ -1,6 +1,7 @@
 """Changes to the named collections of moments."""
 
 from collections.abc import Sequence
+from operator import attrgetter, itemgetter
 
 from locate_core.project.project import Project
 from locate_core.project.records import Moment
@@ -53,10 +54,10 @@ def retime(project: Project, moment_id: int, start_s: float, end_s: float) -> Ed
 def gather(editor: Editor, collection_id: int, moments: Sequence[Moment]) -> None:
     """Add those that the collection lacks."""
     rows = editor.where("moments", "collection_id", [collection_id])
-    there = {Moment(row["clip_id"], row["start_s"], row["end_s"]) for row in rows}
-    new = []
-    for m in dict.fromkeys(Moment(m.clip_id, m.start_s, m.end_s) for m in moments):
-        check_span(m.start_s, m.end_s)
-        if m not in there:
-            new.append({"clip_id": m.clip_id, "start_s": m.start_s, "end_s": m.end_s})
+    identity = ("clip_id", "subject_id", "start_s", "end_s")
+    there = set(map(itemgetter(*identity), rows))
+    for moment in moments:
+        check_span(moment.start_s, moment.end_s)
+    wanted = dict.fromkeys(map(attrgetter(*identity), moments))
+    new = (dict(zip(identity, values, strict=True)) for values in wanted if values not in there)
     editor.insert_all("moments", [row | {"collection_id": collection_id} for row in new])

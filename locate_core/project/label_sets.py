@@ -1,54 +1,100 @@
-"""A project's labels as a `LabelSet`, for export and training."""
+"""A project's labels as a `LabelSet`, for export and training.
+
+It has an entry for each person of a take, and one for a video, which holds its actors' labels too.
+"""
 
 import math
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import TypeAlias
 
 from locate_core.labels.span import ClipLabels, LabelSet, Span
 from locate_core.metrics.agreement import pair_up
-from locate_core.motion.library import Kind
-from locate_core.project.records import Clip
+from locate_core.project.records import Clip, Person, Scene
+from locate_core.project.store import reviews, schema, subjects
 from locate_core.project.store.database import Database
 from locate_core.text import counted
 
+# The id of the person or the scene in whose entry a row goes, once it is joined with `subjects`.
+ENTRY_ID = "iif(person IS NULL, subjects.clip_id, subjects.id)"
+_BySubject: TypeAlias = dict[int, list[Span]]
 
-def label_set(database: Database, clips: Sequence[Clip], author: str | None) -> LabelSet:
-    spans, doubled = spans_by_clip(database, author), 0
+
+def person_key(clip_key: str, index: int) -> str:
+    return f"{clip_key} (person {index + 1})" if index else clip_key
+
+
+def keyed_subjects(
+    database: Database, clips: Sequence[Clip]
+) -> dict[str, tuple[Clip, Person | Scene]]:
+    by_id, clip_keys = {clip.id: clip for clip in clips}, {clip.key for clip in clips}
+    keyed = {}
+    for subject in subjects.people_and_scenes(database):
+        clip = by_id[subject.clip_id]
+        key = clip.key
+        if isinstance(subject, Person) and subject.index:
+            key = person_key(key, subject.index)
+            while key in clip_keys:
+                key += "+"
+        keyed[key] = clip, subject
+    return keyed
+
+
+def label_set(
+    database: Database, clips: Sequence[Clip], author: str | None, *, keep_repeats: bool = False
+) -> LabelSet:
+    """With `keep_repeats`, an action that two authors labelled is there twice."""
+    spans, repeats = spans_by_entry(database, author), 0
+    names = dict(map(tuple, database.query("SELECT id, name FROM classes ORDER BY position, id")))
     subsets = {row["id"]: row["subset"] for row in database.rows("subsets")}
-    finished = {row["clip_id"] for row in database.rows("finishes", "author = ?", author)}
+    reviewed = reviews.read(database, "done")
+    finished = {row["subject_id"] for row in database.rows("finishes", "author = ?", author)}
     found = {}
-    for clip in clips:
-        done = clip.done if author is None else clip.id in finished
-        if clip.id not in spans and not done:
+    for key, (clip, subject) in keyed_subjects(database, clips).items():
+        done = subject.id in (reviewed if author is None else finished)
+        if subject.id not in spans and not done:
             continue
-        once = _each_action_once(spans.get(clip.id, []))
-        doubled += len(spans.get(clip.id, [])) - len(once)
-        found[clip.key] = ClipLabels(
-            sorted(once, key=lambda span: (span.start_s, span.end_s)),
+        own = spans.get(subject.id, {}).values()
+        every = [span for of_subject in own for span in of_subject]
+        once = [span for of_subject in own for span in _each_action_once(of_subject)]
+        repeats += len(every) - len(once)
+        found[key] = ClipLabels(
+            sorted(every if keep_repeats else once, key=lambda span: (span.start_s, span.end_s)),
             clip.duration_s,
-            subsets.get(clip.id, "training"),
+            subsets.get(subject.id, "training"),
             math.inf if done else 0,
-            clip.key.removesuffix(clip.path.suffix) + clip.path.suffix,
-            video=clip.path if clip.kind == Kind.VIDEO else None,
+            key.removesuffix(clip.path.suffix) + clip.path.suffix,
+            video=clip.path if isinstance(subject, Scene) else None,
+            reviewed=class_names(reviewed[subject.id], names) if subject.id in reviewed else None,
         )
-    note = f"Left out {counted(doubled, 'label')} that another author had already made"
-    classes = [name for (name,) in database.query("SELECT name FROM classes ORDER BY position, id")]
+    repeated = f"{counted(repeats, 'label')} that another author had already made"
+    note = (
+        f"Includes {repeated}; choose an author for one person's labels"
+        if keep_repeats
+        else f"Left out {repeated}"
+    )
     terms = [row["text"] for row in database.rows("terms")]
-    return LabelSet(classes, found, [note] * bool(doubled), terms)
+    return LabelSet(list(names.values()), found, [note] if repeats else [], terms)
 
 
-def spans_by_clip(database: Database, author: str | None) -> dict[int, list[Span]]:
-    """In the order that they entered the project."""
-    sql = """SELECT clip_id, name, start_s, end_s, author FROM labels
-        JOIN classes ON classes.id = class_id WHERE author = coalesce(?, author) ORDER BY labels.id"""
-    spans = defaultdict(list)
-    for clip_id, name, start_s, end_s, who in database.query(sql, author):
-        spans[clip_id].append(Span(name, start_s, end_s, author=who))
+def class_names(class_ids: frozenset[int], names: dict[int, str]) -> frozenset[str] | None:
+    """As `ClipLabels.reviewed` has them: None for all."""
+    return None if len(class_ids) == len(names) else frozenset(names[i] for i in class_ids)
+
+
+def spans_by_entry(database: Database, author: str | None) -> dict[int, _BySubject]:
+    """By the id of a person or a scene, then by subject, in the order that they were added."""
+    sql = f"""SELECT {ENTRY_ID}, subject_id, name, start_s, end_s, author FROM labels
+        JOIN classes ON classes.id = class_id JOIN subjects ON subjects.id = subject_id
+        WHERE author = coalesce(?, author) AND +{schema.SPAN_LABELS} ORDER BY labels.id"""
+    spans: dict[int, _BySubject] = defaultdict(lambda: defaultdict(list))
+    for entry_id, subject_id, name, start_s, end_s, who in database.query(sql, author):
+        spans[entry_id][subject_id].append(Span(name, start_s, end_s, author=who))
     return dict(spans)
 
 
 def _each_action_once(spans: Sequence[Span]) -> list[Span]:
-    """Where authors marked the same action, the one who came to the clip first is followed."""
+    """Where authors marked the same action, the one who came to the subject first is followed."""
     by_author = defaultdict(list)
     for span in spans:
         by_author[span.author].append(span)

@@ -2,8 +2,6 @@
 
 import getpass
 import math
-from bisect import bisect_left, bisect_right
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cache, partial
@@ -20,29 +18,36 @@ from locate_core.motion.library import Kind
 from locate_core.motion.rigs.mapping import RigMapping
 from locate_core.project import label_sets
 from locate_core.project.records import (
+    UNNAMED,
     ActionClass,
     Actor,
     Clip,
     Collection,
     Label,
     Moment,
+    Person,
     Proposal,
+    ProposalSet,
+    Scene,
     State,
+    Subject,
     Tube,
+    Verdict,
 )
-from locate_core.project.store import scan_results, schema, tubes
-from locate_core.project.store.database import NOT_A_PROJECT, Database
+from locate_core.project.store import proposals, reviews, scan_results, schema, subjects, tubes
+from locate_core.project.store.database import NOT_A_PROJECT
 from locate_core.project.store.edit import Edit
 from locate_core.project.store.editor import Editor
 from locate_core.project.store.media_paths import MediaPaths
-from locate_core.project.store.names import class_ids
+from locate_core.project.store.names import adopt_classes, class_ids
+from locate_core.project.store.opening import open_database
 from locate_core.scan import Fault, Scan
 
 SUFFIX = ".locate"
 WEAKEST_PROPOSAL = 0.05  # weaker ones are not stored
 ALWAYS = (0.0, math.inf)
-_DURING = "clip_id = ?1 AND end_s > ?2 AND start_s < ?3"
-_CLIPS = f"""SELECT id, key, path, relative, source_fps, up, person, kind,
+_OF_SUBJECT = "clip_id = (SELECT clip_id FROM subjects WHERE id = ?1) AND subject_id = ?1"
+_CLIPS = f"""SELECT id, key, path, relative, source_fps, up, kind,
         coalesce(status, iif({scan_results.WORKED_ON}, 'in review', 'new')), note,
         (SELECT count(*) FROM labels WHERE clip_id = clips.id), originals.content != scans.content,
         stamp, error, fault, duration_s, frames, fps, borrows_rate OR fault = 'needs rate',
@@ -68,10 +73,10 @@ class Project:
         self.path = path.resolve()
         self.author = login_name()  # who signs the edits made through this object
         self.media_paths = MediaPaths(self.path.parent)
-        self.database = Database(path, read_only=read_only)
+        self.database = open_database(path, read_only=read_only)
         try:
             if self.database.is_empty():
-                if read_only or path.suffix.lower() != SUFFIX:
+                if self.database.read_only or path.suffix.lower() != SUFFIX:
                     raise InputError(NOT_A_PROJECT, path)
                 self._create()
             self._seen = self.database.value("PRAGMA data_version")
@@ -80,10 +85,11 @@ class Project:
             raise
 
     def _create(self) -> None:
+        self.database.use_write_ahead_log()
         with self.database.transaction():
             if self.database.is_empty():  # unless another process got there first
                 self.database.lay_out()
-                scan_results.adopt_classes(self.database, BT20)
+                adopt_classes(self.database, BT20)
 
     def close(self) -> None:
         self.database.close()
@@ -97,11 +103,9 @@ class Project:
     @contextmanager
     def editing(self, title: str) -> Iterator[Editor]:
         """One transaction and one undo step."""
-        with self.database.transaction():
-            editor = Editor(self.database, self.author, Edit(title))
-            yield editor
-            if editor.edit.changes:
-                self.database.count_revision()
+        edit = Edit(title)
+        with self.database.editing(edit):
+            yield Editor(self.database, self.author, edit)
 
     def changed_elsewhere(self) -> bool:
         """Whether another `Project` has written since this was last asked. It costs microseconds."""
@@ -110,7 +114,7 @@ class Project:
 
     def revision(self) -> int:
         """Goes up with each edit, undo and redo, whoever makes it."""
-        return int(self.setting("revision") or 0)
+        return self.database.revision()
 
     def setting(self, name: str) -> Any:
         return self.database.value("SELECT value FROM settings WHERE name = ?", name)
@@ -118,6 +122,38 @@ class Project:
     def set_setting(self, name: str, value: float | str | None) -> None:
         sql = "INSERT OR REPLACE INTO settings (name, value) VALUES (?, ?)"
         self.database.query(sql, name, value)
+
+    @property
+    def commercial(self) -> bool:
+        """Whether only what is free for commercial use may run in this project."""
+        return bool(self.setting("commercial"))
+
+    def make_commercial(self) -> None:
+        """It holds from now on: neither undo, a restore nor a merge takes it back."""
+        self._set_commercial(True)
+
+    def allow_non_commercial(self) -> None:
+        """Take `make_commercial` back. Call it only when the user has asked for exactly that."""
+        self._set_commercial(False)
+
+    def _set_commercial(self, commercial: bool) -> None:
+        if commercial != self.commercial:
+            with self.editing("Change licence"):
+                self.set_setting("commercial", commercial)
+                self.database.count_revision()  # so that the next backup has it
+
+    def thresholds(self, model: str) -> dict[int | None, float]:
+        """The user's own for a model, by class id. The one under None is for every other class."""
+        return proposals.thresholds(self.database, model)
+
+    def set_threshold(self, model: str, class_id: int | None, value: float | None) -> None:
+        """Override the model's default for a class, or with None for all. No value resets it."""
+        with self.database.transaction():
+            sql = "DELETE FROM thresholds WHERE model = ? AND class_id IS ?"
+            self.database.query(sql, model, class_id)
+            if value is not None:
+                sql = "INSERT INTO thresholds VALUES (NULL, ?, ?, ?)"
+                self.database.query(sql, model, class_id, value)
 
     def clips(self) -> list[Clip]:
         return self._clips("ORDER BY id")
@@ -129,14 +165,14 @@ class Project:
         options = cache(partial(ReadOptions, mappings=self.mappings()))
         return [
             Clip(
-                clip_id, key, self.media_paths.find(path, relative), options(source_fps, up, person),
+                clip_id, key, self.media_paths.find(path, relative), options(source_fps, up),
                 _MEMBERS[kind], _MEMBERS[state], note, label_count, bool(changed),
                 stamp, error, _MEMBERS.get(fault), duration_s, frames, fps, bool(lacks_rate),
                 (width, height) if width else None, people or 1, rig or "",
                 tuple(doubts.splitlines()) if doubts else (), model,
             )
             for (
-                clip_id, key, path, relative, source_fps, up, person, kind, state, note,
+                clip_id, key, path, relative, source_fps, up, kind, state, note,
                 label_count, changed, stamp, error, fault, duration_s, frames, fps, lacks_rate,
                 width, height, people, rig, doubts, model,
             ) in self.database.query(f"{_CLIPS} {which}", *values)
@@ -152,48 +188,91 @@ class Project:
         return scan_results.clock(self.database, clip_id)
 
     def classes(self) -> list[ActionClass]:
-        rows = self.database.query("SELECT id, name, colour FROM classes ORDER BY position, id")
-        return [ActionClass(*row) for row in rows]
+        sql = "SELECT id, name, colour, description FROM classes ORDER BY position, id"
+        return [ActionClass(*row) for row in self.database.query(sql)]
 
     def class_ids(self) -> dict[str, int | None]:
         """The class that each name stands for, after renames and merges. None if it was removed."""
         return class_ids(self.database)
 
-    def labels(self, clip_id: int, during_s: tuple[float, float] = ALWAYS) -> list[Label]:
-        sql = f"""SELECT id, clip_id, class_id, start_s, end_s, origin_model, origin_score, author,
-            track_id FROM labels WHERE {_DURING} ORDER BY start_s, end_s, id"""
-        return [Label(*row) for row in self.database.query(sql, clip_id, *during_s)]
+    def subjects(self, clip_id: int) -> list[Subject]:
+        """A take's people; or a video's scene, actors and open tubes. The first has the clip's id."""
+        with self.database.reading():
+            found: list[Subject] = [*subjects.people_and_scenes(self.database, clip_id)]
+            if found and not isinstance(found[0], Person):
+                found += [*self.actors(clip_id), *self.tubes(clip_id)]
+        return found
 
-    def proposals(self, clip_id: int, during_s: tuple[float, float] = ALWAYS) -> list[Proposal]:
-        """Those still open. One that repeats a label, or a proposal already ruled on, is not."""
-        sql = f"""SELECT proposals.id, CAST(name AS TEXT), start_s, end_s, model, score
-            FROM proposals JOIN scans ON scans.id = clip_id
-            WHERE {_DURING} AND name NOT NULL AND {schema.TABLES["proposals"].rule}
-            ORDER BY start_s, end_s, proposals.id"""
-        rows = self.database.query(sql, clip_id, *during_s)
-        reach_s = (rows[0][2], max(row[3] for row in rows)) if rows else (0, 0)
-        settled, ids = defaultdict(list), self.class_ids()
-        sql = f"""SELECT class_id, start_s, end_s FROM labels WHERE {_DURING}
-            UNION SELECT class_id, start_s, end_s FROM verdicts WHERE {_DURING} ORDER BY start_s"""
-        for class_id, start_s, end_s in self.database.query(sql, clip_id, *reach_s):
-            settled[class_id].append((start_s, end_s))
-        return [
-            Proposal(row_id, clip_id, class_id, start_s, end_s, model, score)
-            for row_id, name, start_s, end_s, model, score in rows
-            if (class_id := ids.get(name.casefold()))
-            and not _repeats(start_s, end_s, settled[class_id])
-        ]
+    def subject(self, subject_id: int) -> Subject | None:
+        clip_id = subjects.find_clip(self.database, subject_id)
+        found = self.subjects(clip_id) if clip_id else []
+        return next((subject for subject in found if subject.id == subject_id), None)
 
-    def store_scans(self, scans: Mapping[int, Scan]) -> None:
-        """Record what reading each clip gave, and replace its proposals. Labels are not touched."""
-        scan_results.store_scans(self.database, scans)
+    def people(self, clip_id: int | None = None) -> list[Person]:
+        """Of one take, or of all. Any but a take's first are known once it has been read."""
+        found = subjects.people_and_scenes(self.database, clip_id)
+        return [subject for subject in found if isinstance(subject, Person)]
 
     def actors(self, clip_id: int) -> list[Actor]:
         return tubes.actors(self.database, clip_id)
 
     def tubes(self, clip_id: int) -> list[Tube]:
-        """Those still open, best first. One that repeats an actor, or one ruled on, is not."""
+        """Unreviewed tubes, best first, less those that repeat an actor or a rejected tube."""
         return tubes.open_tubes(self.database, clip_id)
+
+    def labels(self, clip_id: int, during_s: tuple[float, float] = ALWAYS) -> list[Label]:
+        """Those of all the clip's subjects, which share its timeline."""
+        return self._labels(proposals.DURING, clip_id, *during_s)
+
+    def labels_of(self, subject_id: int) -> list[Label]:
+        return self._labels(_OF_SUBJECT, subject_id)
+
+    def _labels(self, where: str, *values: float) -> list[Label]:
+        sql = f"""SELECT id, clip_id, subject_id, class_id, start_s, end_s, origin_model,
+            origin_score, author FROM labels WHERE {where} AND +{schema.SPAN_LABELS}
+            ORDER BY start_s, end_s, id"""
+        return [Label(*row) for row in self.database.query(sql, *values)]
+
+    def proposals(self, clip_id: int, during_s: tuple[float, float] = ALWAYS) -> list[Proposal]:
+        """Unreviewed proposals for all the clip's subjects, less those that repeat a label."""
+        with self.database.reading():
+            found = proposals.unreviewed(self.database, clip_id, during_s)
+            if all(proposal.subject_id == clip_id for proposal in found):
+                return found
+            present = {subject.id for subject in self.subjects(clip_id)}
+        return [proposal for proposal in found if proposal.subject_id in present]
+
+    def proposals_of(self, subject_id: int) -> list[Proposal]:
+        clip_id = subjects.find_clip(self.database, subject_id)
+        found = self.proposals(clip_id) if clip_id else []
+        return [proposal for proposal in found if proposal.subject_id == subject_id]
+
+    def verdicts_of(self, subject_id: int) -> list[Verdict]:
+        sql = f"""SELECT clip_id, subject_id, coalesce(class_id, {UNNAMED.id}), start_s, end_s,
+            outcome, author FROM verdicts WHERE {_OF_SUBJECT} AND boxes IS NULL ORDER BY start_s, id"""
+        return [Verdict(*row) for row in self.database.query(sql, subject_id)]
+
+    def reviewed_classes(self, subject_id: int) -> frozenset[int]:
+        """The ids of the classes that the subject is labelled for in full."""
+        found = reviews.read(self.database, "subject_id = ?", subject_id)
+        return found.get(subject_id, frozenset())
+
+    def reviews(self) -> dict[int, frozenset[int]]:
+        """`reviewed_classes` of every subject that has any, by subject id."""
+        return reviews.read(self.database)
+
+    def store_scans(self, scans: Mapping[int, Scan]) -> None:
+        """Record what reading each clip gave. A file that has changed loses its proposals.
+
+        The spans of a scan that has a model replace the proposals of the clip's first person.
+        """
+        scan_results.store_scans(self.database, scans)
+
+    def store_proposals(self, *proposed: ProposalSet) -> None:
+        """In order, and in one transaction. Store the clips' scans first. Labels are not touched."""
+        with self.database.transaction():
+            for each in proposed:
+                proposals.store(self.database, each)
 
     def store_tubes(self, clip_id: int, scan: Scan, model: str, tracks: Sequence[Track]) -> None:
         """Replace a video's tubes. Actors are not touched."""
@@ -205,7 +284,8 @@ class Project:
         return [Collection(*row) for row in self.database.query(sql)]
 
     def moments(self, collection_id: int) -> list[Moment]:
-        sql = "SELECT clip_id, start_s, end_s, id FROM moments WHERE collection_id = ? ORDER BY id"
+        sql = """SELECT clip_id, start_s, end_s, id, subject_id FROM moments
+            WHERE collection_id = ? ORDER BY id"""
         return [Moment(*row) for row in self.database.query(sql, collection_id)]
 
     def authors(self) -> list[str]:
@@ -213,12 +293,18 @@ class Project:
         return [author for (author,) in self.database.query(sql)]
 
     def label_set(self, author: str | None = None) -> LabelSet:
-        """One author's labels, or everyone's with each action once.
+        """One author's labels, or everyone's with each action of a subject once.
 
-        A clip that has none is left out unless it was marked done.
+        Each person of a take is an entry: see `keyed_subjects`. One that has no labels is left out
+        unless it was marked done.
         """
         with self.database.reading():
             return label_sets.label_set(self.database, self.clips(), author)
+
+    def keyed_subjects(self) -> dict[str, tuple[Clip, Person | Scene]]:
+        """Each person and scene by its key in label files: the clip's, then "KEY (person 2)"."""
+        with self.database.reading():
+            return label_sets.keyed_subjects(self.database, self.clips())
 
     def files(self) -> list[Path]:
         """What an export must never replace."""
@@ -230,12 +316,3 @@ def login_name() -> str:
         return getpass.getuser()
     except (KeyError, OSError, ImportError):  # A container's user may have no name.
         return "unknown"
-
-
-def _repeats(start_s: float, end_s: float, others: Sequence[tuple[float, float]]) -> bool:
-    """Whether a span overlaps one of the sorted `others` by a tIoU of a half."""
-    reach = end_s - start_s
-    near = others[bisect_left(others, (start_s - reach,)) : bisect_right(others, (end_s,))]
-    return any(
-        2 * (min(end_s, b) - max(start_s, a)) >= max(end_s, b) - min(start_s, a) for a, b in near
-    )

@@ -1,14 +1,18 @@
 """What a project holds, as values."""
 
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from pathlib import Path
-from typing import TypeAlias
+from typing import Literal, TypeAlias
 
+from locate_core.labels.span import Span
 from locate_core.labels.tracks import Track
 from locate_core.motion.formats.options import ReadOptions
 from locate_core.motion.library import Kind
 from locate_core.scan import Fault, stamp
+
+DEFAULT_THRESHOLD = 0.25  # for a class whose model gives none
 
 
 class State(StrEnum):
@@ -35,7 +39,7 @@ class Clip:
     duration_s: float | None
     frames: int | None
     fps: float | None  # for a video, the mean
-    lacks_rate: bool  # whether the frame rate is the user's to give
+    lacks_rate: bool  # whether its file states no frame rate
     size: tuple[int, int] | None  # a video's width and height
     people: int
     rig: str
@@ -51,55 +55,39 @@ class Clip:
         return self.stamp != stamp(self.path, self.options, self.rig)
 
     def needs_proposals(self, model: str) -> bool:
-        if self.done:
-            return False
-        return (self.model != model and not self.error) or self.needs_reading()
+        """A clip that is done needs only to be read again, if its file has changed."""
+        return (self.model != model and not (self.error or self.done)) or self.needs_reading()
+
+    def options_for(self, person: "Person") -> ReadOptions:
+        """What reads one of its people's motion."""
+        return replace(self.options, person=person.index)
 
 
 @dataclass(frozen=True, slots=True)
-class ActionClass:
+class Subject:
+    """Who or what labels and proposals are about. Ids are unique across all four kinds."""
+
     id: int
+    clip_id: int
     name: str
-    colour: str
 
 
 @dataclass(frozen=True, slots=True)
-class Label:
-    """A person's work."""
+class Person(Subject):
+    """One of a take's performers. The first has the clip's id."""
 
-    id: int
-    clip_id: int
-    class_id: int
-    start_s: float
-    end_s: float
-    origin_model: str | None  # set if it began as a proposal, or came from a model's results
-    origin_score: float | None
-    author: str = ""  # who last changed it
-    track_id: int | None = None  # in a video, who does it; None for the whole scene
+    index: int  # among the file's people, from 0
 
 
 @dataclass(frozen=True, slots=True)
-class Proposal:
-    """A model's guess that nobody has ruled on."""
-
-    id: int
-    clip_id: int
-    class_id: int
-    start_s: float
-    end_s: float
-    model: str
-    score: float
-
-
-Item: TypeAlias = Label | Proposal
+class Scene(Subject):
+    """A video as a whole. It has the clip's id."""
 
 
 @dataclass(frozen=True, slots=True)
-class Actor:
-    """A track that belongs to a person, who drew it or accepted it. Its actions are its labels."""
+class Actor(Subject):
+    """Someone in a video, whose boxes a user drew or accepted. Its track's actions are its labels."""
 
-    id: int
-    clip_id: int
     track: Track = field(hash=False)
     author: str
     version: int
@@ -107,11 +95,9 @@ class Actor:
 
 
 @dataclass(frozen=True, slots=True)
-class Tube:
-    """A track that a model proposed, and that nobody has ruled on."""
+class Tube(Subject):
+    """An actor that a model proposed and nobody has ruled on. It keeps its id when accepted."""
 
-    id: int
-    clip_id: int
     track: Track = field(hash=False)
     model: str
 
@@ -120,11 +106,99 @@ Tracked: TypeAlias = Actor | Tube
 
 
 @dataclass(frozen=True, slots=True)
+class ActionClass:
+    id: int
+    name: str
+    colour: str
+    description: str = ""
+
+
+# Stands in for the class of a proposal that fits none. It is not in any project's vocabulary.
+UNNAMED = ActionClass(0, "unnamed", "#9aa3b2")
+
+
+@dataclass(frozen=True, slots=True)
+class Label:
+    """A span that a user drew, accepted or imported."""
+
+    id: int
+    clip_id: int
+    subject_id: int
+    class_id: int
+    start_s: float
+    end_s: float
+    origin_model: str | None  # set if it began as a proposal, or came from a model's results
+    origin_score: float | None
+    author: str = ""  # who last changed it
+
+
+class Source(StrEnum):
+    """How a model knows the class that it proposes."""
+
+    MODEL = "model"  # it was trained on the class
+    NAME = "name"  # from the class's name and description
+    LABELS = "labels"  # from the project's own labels
+
+
+@dataclass(frozen=True, slots=True)
+class Proposal:
+    """A span that a model proposed and nobody has ruled on."""
+
+    id: int
+    clip_id: int
+    subject_id: int
+    class_id: int  # may be `UNNAMED.id`
+    start_s: float
+    end_s: float
+    model: str
+    score: float
+    source: Source = Source.MODEL
+    # The user's for this class, or else the user's for the model, or else the model's default.
+    threshold: float = field(default=DEFAULT_THRESHOLD, compare=False)
+
+    @property
+    def confident(self) -> bool:
+        """Whether it reaches its class's threshold, and so is shown."""
+        return self.score >= self.threshold
+
+
+Item: TypeAlias = Label | Proposal
+
+
+@dataclass(frozen=True)
+class ProposalSet:
+    """What a model proposes for some subjects, to take the place of what they have."""
+
+    model: str
+    spans: Mapping[int, Sequence[Span]]  # by subject id
+    source: Source = Source.MODEL
+    classes: Sequence[str] | None = None  # whose proposals it replaces; None for all
+    thresholds: Mapping[str, float] = field(default_factory=dict)  # the defaults, by class name
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    """A ruling on a proposed span. It outlives the proposal, which therefore cannot come back."""
+
+    clip_id: int
+    subject_id: int
+    class_id: int  # may be `UNNAMED.id`
+    start_s: float
+    end_s: float
+    outcome: Literal["accepted", "relabelled", "rejected"]
+    author: str
+
+
+@dataclass(frozen=True, slots=True)
 class Moment:
     clip_id: int
     start_s: float
     end_s: float
     id: int = 0  # set once it is in a collection
+    subject_id: int = 0  # by default the clip's first person, or its scene
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "subject_id", self.subject_id or self.clip_id)
 
 
 @dataclass(frozen=True, slots=True)

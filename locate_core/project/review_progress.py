@@ -33,14 +33,11 @@ def dashboard(project: Project) -> Dashboard:
         )
         outcomes = counts(
             """SELECT CASE WHEN outcome = 'rejected' THEN outcome WHEN EXISTS (
-                SELECT 1 FROM labels INDEXED BY labels_by_clip_id
-                WHERE (clip_id, start_s, end_s, class_id) = (v.clip_id, v.start_s, v.end_s, v.class_id)
-            ) THEN 'unchanged' ELSE 'changed' END, count(*) FROM verdicts AS v GROUP BY 1"""
-        )
-        outcomes += counts(
-            """SELECT CASE WHEN outcome = 'rejected' THEN outcome WHEN EXISTS (
+                SELECT 1 FROM labels WHERE (clip_id, start_s, end_s, subject_id, +class_id)
+                    = (v.clip_id, v.start_s, v.end_s, v.subject_id, v.class_id)
+            ) OR EXISTS (
                 SELECT 1 FROM tracks WHERE (clip_id, boxes) = (v.clip_id, v.boxes)
-            ) THEN 'unchanged' ELSE 'changed' END, count(*) FROM tube_verdicts AS v GROUP BY 1"""
+            ) THEN 'unchanged' ELSE 'changed' END, count(*) FROM verdicts AS v GROUP BY 1"""
         )
         spans = project.database.query(
             """SELECT id, (SELECT count(*) FROM labels WHERE class_id = classes.id)

@@ -1,27 +1,32 @@
 """What a person does to labels and proposals. Each function is one transaction and one undo step.
 
-Changing a proposal in any way accepts it.
+Changing a proposal in any way accepts it, and giving a tube a label accepts the tube.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from operator import attrgetter, itemgetter
 
 from locate_core.errors import InputError
+from locate_core.project import track_edits
 from locate_core.project.project import Project
-from locate_core.project.records import Item, Label, Moment, Proposal
+from locate_core.project.records import UNNAMED, Item, Label, Moment, Proposal
+from locate_core.project.store import subjects
 from locate_core.project.store.edit import Edit, Row
-from locate_core.project.store.editor import Editor
+from locate_core.project.store.editor import Editor, without_id
 from locate_core.project.store.names import class_named
 
-_PLACE = ("clip_id", "class_id", "start_s", "end_s")
+_PLACE = ("clip_id", "subject_id", "class_id", "start_s", "end_s")
 _place_of_item, _place_of_row = attrgetter(*_PLACE), itemgetter(*_PLACE)
 
 
-def add(project: Project, clip_id: int, name: str, start_s: float, end_s: float) -> Edit:
+def add(project: Project, subject_id: int, name: str, start_s: float, end_s: float) -> Edit:
+    """Label a subject. A clip's id is that of its first person, or of its scene."""
     check_span(start_s, end_s)
     with project.editing("Add label") as editor:
-        place = _row((clip_id, class_named(editor, name), start_s, end_s))
-        editor.insert("labels", **place, **editor.signature())
+        clip_id = subjects.clip_of(project.database, subject_id)
+        place = _row((clip_id, subject_id, class_named(editor, name), start_s, end_s))
+        _insert(editor, [place | editor.signature()])
     return editor.edit
 
 
@@ -32,16 +37,18 @@ def label_moments(project: Project, moments: Sequence[Moment], name: str) -> Edi
     with project.editing("Label moments") as editor:
         class_id = class_named(editor, name)
         there = set(map(_place_of_row, editor.where("labels", "class_id", [class_id])))
-        places = dict.fromkeys((m.clip_id, class_id, m.start_s, m.end_s) for m in moments)
-        editor.insert_all(
-            "labels", [_row(p) | editor.signature() for p in places if p not in there]
+        places = dict.fromkeys(
+            (m.clip_id, m.subject_id, class_id, m.start_s, m.end_s) for m in moments
         )
+        _insert(editor, [_row(p) | editor.signature() for p in places if p not in there])
     return editor.edit
 
 
 def accept(project: Project, proposals: Sequence[Proposal]) -> Edit:
+    """Unnamed proposals among others are passed over: `relabel` names and accepts those."""
+    named = [proposal for proposal in proposals if proposal.class_id != UNNAMED.id] or proposals
     with project.editing("Accept") as editor:
-        _change(editor, {proposal: {} for proposal in _still_open(editor, proposals)})
+        _change(editor, {proposal: {} for proposal in _still_open(editor, named)})
     return editor.edit
 
 
@@ -86,14 +93,21 @@ def split(project: Project, items: Sequence[Item], at_s: float) -> Edit:
 
 
 def merge(project: Project, items: Sequence[Item]) -> Edit:
-    """One label over all of `items`, of the longest one's class."""
-    if len(set(items)) < 2:
-        raise InputError("Select two or more spans to merge")
-    *others, longest = sorted(dict.fromkeys(items), key=lambda item: item.end_s - item.start_s)
+    """For each subject, one label over all its `items`, of the longest one's class."""
+    by_subject = defaultdict(list)
+    for item in dict.fromkeys(items):
+        by_subject[item.subject_id].append(item)
+    groups = [group for group in by_subject.values() if len(group) > 1]
+    if not groups:
+        raise InputError("Select two or more spans of one person or actor to merge")
     with project.editing("Merge") as editor:
-        _drop(editor, others, "accepted")
-        start_s, end_s = min(item.start_s for item in items), max(item.end_s for item in items)
-        _change(editor, {longest: {"start_s": start_s, "end_s": end_s}})
+        for group in groups:
+            *others, longest = sorted(
+                group, key=lambda item: (item.class_id != UNNAMED.id, item.end_s - item.start_s)
+            )
+            _drop(editor, others, "accepted")
+            start_s, end_s = min(item.start_s for item in group), max(item.end_s for item in group)
+            _change(editor, {longest: {"start_s": start_s, "end_s": end_s}})
     return editor.edit
 
 
@@ -102,14 +116,17 @@ def check_span(start_s: float, end_s: float) -> None:
         raise InputError("A span must end after it starts")
 
 
-def without_id(row: Row) -> Row:
-    return {name: value for name, value in row.items() if name != "id"}
+def _insert(editor: Editor, labels: Sequence[Row]) -> list[int]:
+    track_edits.accept_tubes(editor, {row["subject_id"] for row in labels})
+    return editor.insert_all("labels", labels)
 
 
 def _change(editor: Editor, changes: Mapping[Item, Row]) -> dict[Item, int]:
     """Give each item its new values, and tell which label it now is."""
     labels = [item for item in changes if isinstance(item, Label)]
     proposals = [item for item in changes if isinstance(item, Proposal)]
+    if any(changes[p].get("class_id", p.class_id) == UNNAMED.id for p in proposals):
+        raise InputError("This movement has no class yet; give it one first")
     if len(_still_open(editor, proposals)) < len(proposals):
         raise editor.conflict()
     rows = _current(editor, labels)
@@ -121,7 +138,7 @@ def _change(editor: Editor, changes: Mapping[Item, Row]) -> dict[Item, int]:
         | {"origin_model": p.model, "origin_score": p.score, **editor.signature(), **changes[p]}
         for p in proposals
     ]
-    ids: dict[Item, int] = dict(zip(proposals, editor.insert_all("labels", accepted), strict=True))
+    ids: dict[Item, int] = dict(zip(proposals, _insert(editor, accepted), strict=True))
     return ids | {label: label.id for label in labels}
 
 
@@ -142,8 +159,8 @@ def _current(editor: Editor, labels: Sequence[Label]) -> list[Row]:
 
 def _still_open(editor: Editor, proposals: Sequence[Proposal]) -> list[Proposal]:
     """Those that no other window has ruled on meanwhile."""
-    sql = f"""SELECT {", ".join(_PLACE)} FROM verdicts INDEXED BY verdicts_by_clip_id
-        WHERE clip_id = ? AND start_s BETWEEN ? AND ?"""
+    sql = f"""SELECT clip_id, subject_id, coalesce(class_id, {UNNAMED.id}), start_s, end_s
+        FROM verdicts WHERE clip_id = ? AND start_s BETWEEN ? AND ?"""
     starts = [proposal.start_s for proposal in proposals]
     ruled = {
         tuple(row)
@@ -156,11 +173,12 @@ def _still_open(editor: Editor, proposals: Sequence[Proposal]) -> list[Proposal]
 def _rule(editor: Editor, proposals: Sequence[Proposal], outcomes: Iterable[str]) -> None:
     """A verdict outlives the proposal, so that proposing again cannot bring it back."""
     rows = [
-        _row(_place_of_item(proposal)) | {"author": editor.author, "outcome": outcome}
+        _row(_place_of_item(proposal))
+        | {"class_id": proposal.class_id or None, "author": editor.author, "outcome": outcome}
         for proposal, outcome in zip(proposals, outcomes, strict=True)
     ]
     editor.insert_all("verdicts", rows)
 
 
-def _row(place: tuple[int, int, float, float]) -> Row:
+def _row(place: tuple[int, int, int, float, float]) -> Row:
     return dict(zip(_PLACE, place, strict=True))

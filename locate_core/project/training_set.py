@@ -1,43 +1,52 @@
-"""What a project has to teach a model."""
+"""What a project has to teach a model. Keys are those of `Project.keyed_subjects`."""
 
+import math
 from collections import defaultdict
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 
+from locate_core.errors import InputError
+from locate_core.files import fingerprint
 from locate_core.labels.span import ClipLabels, LabelSet, Span
 from locate_core.metrics.agreement import pair_up
-from locate_core.motion.library import Kind
+from locate_core.project.label_sets import class_names
 from locate_core.project.project import Project
+from locate_core.project.records import Clip, Person
 from locate_core.text import counted
 
 
 def reviewed_labels(project: Project) -> LabelSet:
-    """Labels and rejections in motion clips.
+    """The labels and rejections of each person of each take.
 
-    Only in a clip marked done does the lack of a label mean anything. Every clip is given as
-    training: `settled_subsets` tells those that are held out.
+    The lack of a label means something only for the classes in `ClipLabels.reviewed`. Every entry
+    is given as training: `settled_subsets` tells those that are held out.
     """
-    sql = """SELECT DISTINCT clip_id, name, start_s, end_s FROM verdicts
-        JOIN classes ON classes.id = class_id WHERE outcome != 'accepted'"""
-    rejected = defaultdict(list)
     with project.database.reading():
-        labels, subsets, everything = project.label_set(), settled_subsets(project), project.clips()
-        for clip_id, *span in project.database.query(sql):
-            rejected[clip_id].append(Span(*span))
+        labels, subsets, reviews = project.label_set(), settled_subsets(project), project.reviews()
+        keyed, rejected = project.keyed_subjects(), _rejected(project)
+        names = {action.id: action.name for action in project.classes()}
     clips, changed, reserved = {}, 0, 0
-    for clip in everything:
-        if clip.kind != Kind.MOTION or not (clip.key in labels.clips or clip.id in rejected):
+    for key, (clip, subject) in keyed.items():
+        reviewed = reviews.get(subject.id)
+        has_work = key in labels.clips or subject.id in rejected or reviewed
+        if not (isinstance(subject, Person) and has_work):
             continue
-        if clip.changed:
+        if has_changed(project, clip):
             changed += 1
-        elif subsets.get(clip.key, "training") not in ("training", "validation"):
+        elif subsets.get(key, "training") not in ("training", "validation"):
             reserved += 1
         else:
-            own = labels.clips.get(clip.key) or ClipLabels([], clip.duration_s, labelled_s=0)
+            own = labels.clips.get(key) or ClipLabels([], clip.duration_s)
             # A label outweighs a rejection: one author may have drawn what another turned down.
-            overruled = {index for index, _ in pair_up(rejected[clip.id], own.spans)}
-            refused = [s for index, s in enumerate(rejected[clip.id]) if index not in overruled]
-            clips[clip.key] = replace(own, subset="training", rejected=refused)
+            overruled = {index for index, _ in pair_up(rejected[subject.id], own.spans)}
+            clips[key] = replace(
+                own,
+                subset="training",
+                labelled_s=math.inf if reviewed else 0,
+                reviewed=class_names(reviewed, names) if reviewed else None,
+                rejected=[s for i, s in enumerate(rejected[subject.id]) if i not in overruled],
+            )
     left_out = {
         "whose file has changed since it was labelled": changed,
         "kept for testing": reserved,
@@ -46,13 +55,34 @@ def reviewed_labels(project: Project) -> LabelSet:
     return replace(labels, clips=clips, notes=[*labels.notes, *notes])
 
 
+def has_changed(project: Project, clip: Clip) -> bool:
+    """Whether its file no longer holds what was labelled, even if nothing has read it since."""
+    original = project.database.row("originals", clip.id)
+    if original and clip.needs_reading():
+        with suppress(InputError):  # Whoever reads the file will say what is wrong with it.
+            return bool(fingerprint(clip.path) != original["content"])
+    return clip.changed
+
+
+def _rejected(project: Project) -> dict[int, list[Span]]:
+    sql = """SELECT DISTINCT subject_id, name, start_s, end_s FROM verdicts
+        JOIN classes ON classes.id = class_id WHERE outcome != 'accepted' AND boxes IS NULL"""
+    rejected = defaultdict(list)
+    for subject_id, *span in project.database.query(sql):
+        rejected[subject_id].append(Span(*span))
+    return rejected
+
+
 def settled_subsets(project: Project) -> dict[str, str]:
-    return dict(
-        map(tuple, project.database.query("SELECT key, subset FROM subsets JOIN clips USING (id)"))
-    )
+    subsets = {row["id"]: row["subset"] for row in project.database.rows("subsets")}
+    keyed = project.keyed_subjects().items()
+    return {key: subsets[subject.id] for key, (_, subject) in keyed if subject.id in subsets}
 
 
 def settle_subsets(project: Project, subsets: Mapping[str, str]) -> None:
-    sql = "INSERT OR IGNORE INTO subsets SELECT id, ? FROM clips WHERE key = ?"
     with project.database.transaction():
-        project.database.insert_many(sql, [(subset, key) for key, subset in subsets.items()])
+        keyed = project.keyed_subjects()
+        project.database.insert_many(
+            "INSERT OR IGNORE INTO subsets VALUES (?, ?)",
+            [(keyed[key][1].id, subset) for key, subset in subsets.items() if key in keyed],
+        )

@@ -11,8 +11,12 @@ from locate_core.search.model import CELL_S
 from locate_core.search.moments import Moments
 from locate_core.search.shelf import Sheet, Shelf
 
-LABELS = "SELECT clip_id, class_id, start_s, end_s FROM labels"
-REJECTED = "SELECT clip_id, class_id, start_s, end_s FROM verdicts WHERE outcome = 'rejected'"
+# Those of a take whose file has changed since no longer say what it holds.
+_HOLDING = """class_id NOT NULL AND start_s < end_s AND subject_id NOT IN (
+    SELECT id FROM originals JOIN scans USING (id) WHERE originals.content != scans.content)"""
+LABELS = f"SELECT subject_id, class_id, start_s, end_s FROM labels WHERE {_HOLDING}"
+REJECTED = f"""SELECT subject_id, class_id, start_s, end_s FROM verdicts
+    WHERE outcome = 'rejected' AND {_HOLDING}"""
 
 
 @dataclass(frozen=True, eq=False)

@@ -15,6 +15,7 @@ from locate_core.motion.library import find_takes
 from locate_core.motion.motion import Motion
 from locate_core.motion.signature import recordings, signature
 from locate_core.project.project import Project
+from locate_core.project.records import Person
 from locate_core.project.training_set import reviewed_labels, settle_subsets, settled_subsets
 from locate_core.text import counted
 from locate_core.training.dataset import Dataset, Take, hold_out
@@ -39,9 +40,9 @@ def from_project(project: Project, track: Track = iter, *, settle: bool = True) 
     """People's work, and never a proposal. To `settle` keeps each clip in its subset for good."""
     labels = reviewed_labels(project)
     files = {
-        clip.key: [(clip.path, clip.options)]
-        for clip in project.clips()
-        if clip.key in labels.clips
+        key: [(clip.path, clip.options_for(person))]
+        for key, (clip, person) in project.keyed_subjects().items()
+        if key in labels.clips and isinstance(person, Person)
     }
     with blame(project.path):
         if not any(clip.spans for clip in labels.clips.values()):

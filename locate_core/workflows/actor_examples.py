@@ -43,7 +43,7 @@ def actor_examples(project: Project, *, scenes: bool) -> list[ActorExample]:
     names, found = {action.id: action.name for action in project.classes()}, []
     for clip in videos(project):
         if scenes:
-            labels = (label for label in project.labels(clip.id) if label.track_id is None)
+            labels = project.labels_of(clip.id)
             found.append(
                 ActorExample(
                     clip,

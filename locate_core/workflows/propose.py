@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -53,7 +53,7 @@ def propose_and_index(clips: Sequence[Clip], proposer: Proposer, indexer: Indexe
     scans = proposer.propose_files(files, WEAKEST_PROPOSAL, indexer.add)
     pairs = list(zip(clips, scans, indexer.finish(scans), strict=True))
     return BatchResult(
-        {clip.id: scan for clip, scan, _ in pairs if scan.error or not clip.done},
+        {clip.id: replace(scan, model=None) if clip.done else scan for clip, scan, _ in pairs},
         {clip.id: entry for clip, _, entry in pairs},
         proposer.device.type,
     )

@@ -1,7 +1,15 @@
 """Small projects for tests, on media that is made here."""
 
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
 from dataclasses import replace
+from pathlib import Path
 
+import pytest
+
+from locate_core.body.skeleton import PARENTS, Joint, rest_joints
 from locate_core.labels.span import Span
 from locate_core.labels.tracks import Track
 from locate_core.motion.library import find_takes
@@ -13,11 +21,45 @@ from locate_core.scan import scan
 from tests.synthetic import acted, save_take
 from tests.video.clips import write_clip
 
+posix = pytest.mark.skipif(sys.platform == "win32", reason="needs fork and POSIX limits")
+ROOT = Path(__file__).parents[2]
 PROPOSED = [Span("walk", 0.0, 1.0, 0.9), Span("jump", 1.0, 2.0, 0.5), Span("sit", 2.0, 3.0, 0.2)]
+
+
+def in_child(function, *arguments):
+    """The suite's own process has threads and open projects, so it must not be the one to fork."""
+    call = f"{function.__name__}(*map(Path, sys.argv[1:]))"
+    code = f"import sys; from {function.__module__} import *; {call}"
+    return subprocess.Popen([sys.executable, "-c", code, *arguments], cwd=ROOT)
+
+
+def tamper(path, *statements):
+    with closing(sqlite3.connect(path, isolation_level=None)) as connection:
+        for statement in statements:
+            connection.execute(statement)
 
 
 def take(path, seed=0, seconds=4.0, fps=30.0):
     return save_take(path, acted(seed, seconds, fps)[0])
+
+
+def duet(path, frames=120):
+    """A BVH file of two people, who stand two metres apart for four seconds."""
+
+    def node(joint, person):
+        offset = rest_joints()[joint] - (
+            rest_joints()[PARENTS[joint]] if joint else [2 * person, 0, 0]
+        )
+        below = "".join(node(child, person) for child in range(1, 22) if PARENTS[child] == joint)
+        return (
+            f"{'JOINT' if joint else 'ROOT'} p{person}:{Joint(joint).name.lower()}\n{{\n"
+            f"OFFSET {' '.join(f'{x:.3f}' for x in offset)}\nCHANNELS 1 Yrotation\n{below}}}\n"
+        )
+
+    rows = f"{'0 ' * 44}\n" * frames
+    header = f"HIERARCHY\n{node(0, 0)}{node(0, 1)}MOTION\nFrames: {frames}\nFrame Time: 0.0333333\n"
+    path.write_text(header + rows)
+    return path
 
 
 def media(folder):

@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 
 from locate_core.body.skeleton import PARENTS, Joint, rest_joints
-from locate_core.errors import InputError
 from locate_core.labels.span import Span
 from locate_core.motion.formats.options import ReadOptions
 from locate_core.motion.library import Kind, find_takes
@@ -95,17 +94,20 @@ def test_each_fault_has_its_kind(tmp_path):
         assert project.clips()[2].rig
 
 
-def test_a_new_rate_keeps_labels_on_their_frames_unless_the_file_has_its_own(tmp_path):
+def test_a_new_rate_keeps_labels_on_their_frames(tmp_path):
     np.savez(tmp_path / "a.npz", joints=acted(0)[0].joints)
     take(tmp_path / "b.npz", fps=30)
     with project_of(tmp_path / "p.locate", tmp_path) as project:
-        clip_edits.set_options(project, dict.fromkeys([1, 2], ReadOptions(fps=30)))
+        clip_edits.set_options(project, {1: ReadOptions(fps=30)})
         read_all(project)
+        assert [clip.lacks_rate for clip in project.clips()] == [True, False]
         for clip_id in (1, 2):
             span_edits.add(project, clip_id, "walk", 1, 2)
         clip_edits.set_options(project, dict.fromkeys([1, 2], ReadOptions(fps=60)))
-        assert [clip.lacks_rate for clip in project.clips()] == [True, False]
-        assert said(project, 1) + said(project, 2) == [("walk", 0.5, 1), ("walk", 1, 2)]
+        assert [clip.options.fps for clip in project.clips()] == [60, 60]
+        assert said(project, 1) == said(project, 2) == [("walk", 0.5, 1)]
+        clip_edits.set_options(project, {2: ReadOptions()})
+        assert said(project, 2) == [("walk", 1, 2)]
 
 
 def test_a_mapping_has_only_its_rig_s_clips_read_again(tmp_path):
@@ -123,17 +125,6 @@ def test_a_mapping_has_only_its_rig_s_clips_read_again(tmp_path):
         assert read_all(project) == []
         project.database.replay(edit.inverse())
         assert read_all(project) == ["a", "b"]
-
-
-def test_each_person_of_a_file_has_a_clip_and_labels(project, folder):
-    (second,) = clip_edits.add_person(project, 1, 1).ids("clips")
-    span_edits.add(project, second, "hit", 0, 1)
-    clip = project.clip(second)
-    assert (clip.key, clip.path, clip.options.person) == ("a (person 2)", folder / "a.npz", 1)
-    assert said(project, 1) == []
-    assert clip_edits.add(project, find_takes([folder / "a.npz"])) == [1]
-    with pytest.raises(InputError, match="already has a clip"):
-        clip_edits.add_person(project, 1, 1)
 
 
 def test_undoing_a_removal_brings_the_proposals_back_too(project):

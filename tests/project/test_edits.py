@@ -141,6 +141,9 @@ def _kinds_of_edit(project, pick, files):
     def clip():
         return pick(project.clips()).id
 
+    def subject():
+        return pick(project.subjects(clip())).id
+
     def items():
         clip_id = clip()
         found = project.labels(clip_id) + project.proposals(clip_id)
@@ -167,7 +170,7 @@ def _kinds_of_edit(project, pick, files):
 
     mapping = RigMapping("rig", tuple(joint.name for joint in KEY_JOINTS), pick(["y", "z"]))
     return [
-        lambda: span_edits.add(project, clip(), name(), *times()),
+        lambda: span_edits.add(project, subject(), name(), *times()),
         lambda: span_edits.accept(project, project.proposals(clip())),
         lambda: span_edits.remove(project, items()),
         lambda: span_edits.retime(project, {item: times() for item in items()}),
@@ -184,7 +187,9 @@ def _kinds_of_edit(project, pick, files):
         lambda: clip_edits.set_state(project, [clip()], pick(list(State))),
         lambda: clip_edits.set_note(project, clip(), name()),
         lambda: clip_edits.set_options(project, {clip(): ReadOptions(pick([30, 50]), "z")}),
-        lambda: clip_edits.add_person(project, clip(), 1),
+        lambda: clip_edits.rename_subject(project, subject(), name()),
+        lambda: clip_edits.mark_reviewed(project, [subject()], [class_id()]),
+        lambda: class_edits.describe(project, class_id(), name()),
         lambda: clip_edits.remove(project, [clip()]),
         lambda: clip_edits.relink(project, {clip(): files / "elsewhere.npz"}),
         lambda: clip_edits.accept_change(project, [clip()]),
@@ -204,6 +209,7 @@ def _kinds_of_edit(project, pick, files):
         lambda: track_edits.remove(project, [tracked()]),
         lambda: track_edits.label(project, [tracked(), tracked()], name()),
         lambda: bring(project, files / "labels.csv", done=pick([True, False]))[1],
+        lambda: bring(project, files / "labels_fixed.csv")[1],
         lambda: bring(project, files / "bo.locate")[1],
         lambda: backups.restore(project, backups.listed(files / "start.locate")[0]),
     ]
@@ -213,6 +219,7 @@ def _kinds_of_edit(project, pick, files):
 def files(made_media, tmp_path_factory):
     folder = tmp_path_factory.mktemp("property")
     (folder / "labels.csv").write_text("clip,label,start,end\na,roll,0,1\nv,walk,1,2\n")
+    (folder / "labels_fixed.csv").write_text("clip,label,start,end\na,roll,0,2\n")
     for name, author in (("start", "ana"), ("bo", "bo")):
         with project_of(folder / f"{name}.locate", made_media, author=author) as project:
             span_edits.accept(project, propose(project, 1)[:1])

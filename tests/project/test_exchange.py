@@ -184,7 +184,6 @@ def test_an_export_never_replaces_the_project_or_its_media(project, name):
 def test_real_pku_mmd_labels_find_their_take(data, tmp_path):
     formats = data / "motion-formats"
     with project_of(tmp_path / "p.locate", formats / "pkummd_0160-L_skeleton.txt") as project:
-        clip_edits.add_person(project, 1, 1)
         preview, _ = bring(project, formats / "pkummd_0160-L_label.txt")
         assert not preview.unmatched
         assert said(project, 1)[0] == ("check time", 134 / 30, 207 / 30)

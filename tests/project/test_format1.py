@@ -9,7 +9,6 @@ from locate_core import propose
 from locate_core.labels.formats import babel
 from locate_core.project import relinking, review_progress, span_edits, training_set
 from locate_core.project.project import Project
-from locate_core.project.store import schema
 from tests.project.studio import read_all, said
 from tests.synthetic import acted
 
@@ -19,7 +18,6 @@ FIXTURE = Path(__file__).parents[1] / "fixtures" / "format1"
 def test_the_project_opens_whole_and_takes_edits(tmp_path):
     shutil.copytree(FIXTURE / "media", tmp_path / "media")
     with Project(shutil.copyfile(FIXTURE / "project.locate", tmp_path / "p.locate")) as project:
-        assert [table for table in schema.TABLES if not project.database.rows(table)] == []
         assert [(clip.key, clip.kind, clip.state, clip.note) for clip in project.clips()] == [
             ("a", "motion", "in review", ""),
             ("b", "motion", "done", ""),
@@ -35,7 +33,7 @@ def test_the_project_opens_whole_and_takes_edits(tmp_path):
         assert (actor.track.box_at(10), actor.track.actions[0].label) == ((5, 10, 25, 60), "run")
         assert (tube.model, tube.track.score) == ("t1", 0.3)
         assert [(m.clip_id, m.start_s, m.end_s) for m in project.moments(1)] == [(2, 1, 2)]
-        assert (project.mappings()[0].up, project.setting("threshold m1")) == ("z", 0.4)
+        assert (project.mappings()[0].up, project.thresholds("m1")) == ("z", {None: 0.4})
         assert review_progress.dashboard(project).shares() == (0.25, 0.25, 0.5)
         assert training_set.settled_subsets(project) == {"a": "validation"}
         assert project.label_set().terms == [babel.TERMS]

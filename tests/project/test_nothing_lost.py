@@ -2,13 +2,9 @@ import os
 import random
 import shutil
 import signal
-import sqlite3
-import subprocess
-import sys
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 from itertools import count
 from pathlib import Path
 
@@ -20,25 +16,9 @@ from locate_core.project import backups, clip_edits, review_progress, span_edits
 from locate_core.project.exchange import exporting
 from locate_core.project.project import Project
 from locate_core.project.records import Moment, State
-from locate_core.project.store import schema
+from locate_core.project.store import backup_folder, schema
 from locate_core.project.store.database import DamagedError
-from tests.project.studio import propose, propose_tubes, said, walker, work
-
-posix = pytest.mark.skipif(sys.platform == "win32", reason="needs fork and POSIX limits")
-ROOT = Path(__file__).parents[2]
-
-
-def in_child(function, *arguments):
-    """The suite's own process has threads and open projects, so it must not be the one to fork."""
-    call = f"{function.__name__}(*map(Path, sys.argv[1:]))"
-    code = f"from tests.project.test_nothing_lost import *; {call}"
-    return subprocess.Popen([sys.executable, "-c", code, *arguments], cwd=ROOT)
-
-
-def tamper(path, *statements):
-    with closing(sqlite3.connect(path, isolation_level=None)) as connection:
-        for statement in statements:
-            connection.execute(statement)
+from tests.project.studio import in_child, posix, propose, propose_tubes, said, tamper, walker, work
 
 
 def edit_until_killed(path, pipe):
@@ -65,13 +45,14 @@ def kill_often(path):
             os.kill(child, signal.SIGKILL)
             os.waitpid(child, 0)
             shown |= set(map(int, stream.read().split()))
-        torn += Path(f"{path}-journal").exists()
+        logged = Path(f"{path}-wal").stat().st_size
         with Project(path) as project:
             kept = dict(
                 map(
                     tuple, project.database.query("SELECT start_s, count(*) FROM labels GROUP BY 1")
                 )
             )
+        torn += bool(logged and kept.keys() - shown)  # It was killed after its commit began.
         assert shown <= kept.keys()
         assert set(kept.values()) == {3}  # No edit is there in part.
     assert torn > 10, "too few kills landed within a write to show anything"
@@ -199,7 +180,7 @@ def test_backups_roll_and_hold_only_people_s_work(project):
         with ThreadPoolExecutor(1) as pool:
             newest = pool.submit(backups.back_up, project.path).result()
     kept = backups.listed(project.path)
-    assert (len(kept), kept[0], kept[-1].path) == (backups.KEEP_LATEST + 1, newest, old)
+    assert (len(kept), kept[0], kept[-1].path) == (backup_folder.KEEP_LATEST + 1, newest, old)
     with Project(newest.path, read_only=True) as copy:
         assert (work(copy), copy.proposals(1)) == (work(project), [])
         assert copy.clip(1).path == project.clip(1).path
@@ -232,6 +213,7 @@ def test_a_project_that_will_not_open_is_recovered_and_set_aside(project):
 
 
 def test_a_newer_project_is_refused_untouched(project):
+    project.close()
     tamper(project.path, f"PRAGMA user_version = {schema.FORMAT_VERSION + 1}")
     before = project.path.read_bytes(), sorted(project.path.parent.iterdir())
     with pytest.raises(InputError, match="newer"):

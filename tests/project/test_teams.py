@@ -128,7 +128,7 @@ def test_a_namesake_can_be_given_another_name(project, theirs):
     assert project.authors() == ["the other ana"]
 
 
-def test_an_action_that_both_labelled_is_exported_and_taught_once(project, theirs, tmp_path):
+def test_an_action_that_both_labelled_is_taught_once_and_exported_twice(project, theirs, tmp_path):
     for whose, clip_id, end_s in ((project, 1, 1), (theirs, 2, 1.2)):
         span_edits.add(whose, clip_id, "walk", 0, end_s)
         track_edits.replace(whose, 3, [], [walker(end_s * 10)])
@@ -138,8 +138,10 @@ def test_an_action_that_both_labelled_is_exported_and_taught_once(project, their
     expected = [Span("walk", 0, 0.9), Span("walk", 0, 1), Span("sit", 3, 4)]
     assert training_set.reviewed_labels(project).clips["a"].spans == expected
     assert project.label_set("bo").clips["a"].spans == [Span("walk", 0, 1.2), Span("sit", 3, 4)]
-    assert "another author" in exporting.export(project, tmp_path / "out.json").notes[0]
-    assert exporting.export(project, tmp_path / "out.xml").summary == "1 track of 1 video"
+    spans = exporting.export(project, tmp_path / "out.csv")
+    assert (spans.summary, spans.notes[0][:16]) == ("4 labels of 1 clip", "Includes 1 label")
+    assert exporting.export(project, tmp_path / "out.xml").summary == "2 tracks of 1 video"
+    assert exporting.export(project, tmp_path / "bo.xml", author="bo").summary.startswith("1 track")
 
 
 def test_agreement_covers_the_clips_that_both_worked_on(project, theirs):

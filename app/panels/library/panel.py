@@ -25,7 +25,6 @@ _MENU = (
     "frame_rate",
     "up_axis",
     "map_rig",
-    "other_person",
     "relink",
     "remove_clips",
 )

@@ -45,7 +45,7 @@ def lanes_of(session: Session) -> list[Lane]:
         return [Lane("Labels", spans.labels, 0.6), Lane("Proposals", spans.proposals, 0.3, False)]
     by_track: dict[int | None, list[Label]] = defaultdict(list)
     for label in spans.labels:
-        by_track[label.track_id].append(label)
+        by_track[None if label.subject_id == label.clip_id else label.subject_id].append(label)
     title = session.actors.title
     return [
         *(Lane(title(a), by_track[a.id], 0.4, track=a) for a in session.actors.actors),

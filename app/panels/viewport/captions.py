@@ -28,7 +28,7 @@ class Captions(QWidget):
         """An actor's actions are shown on its box instead."""
         spans = self._session.spans
         self._all: list[Item] = [
-            *(label for label in spans.labels if label.track_id is None),
+            *(label for label in spans.labels if label.subject_id == label.clip_id),
             *spans.proposals,
         ]
         self._times = np.array([(item.start_s, item.end_s) for item in self._all]).reshape(-1, 2)

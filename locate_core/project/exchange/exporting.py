@@ -10,11 +10,11 @@ from locate_core.labels.formats import FORMATS, Format, choose_format
 from locate_core.labels.span import LabelSet
 from locate_core.labels.track_formats import TRACK_FORMATS, TrackFormat, write_tracks
 from locate_core.labels.track_formats.records import VideoTracks
-from locate_core.labels.tracks import Track
 from locate_core.outputs import Outputs, check_writable
+from locate_core.project import label_sets
 from locate_core.project.exchange.import_preview import Progress, read_clips
 from locate_core.project.project import Project
-from locate_core.project.records import Actor, Clip
+from locate_core.project.records import Actor, Clip, State
 from locate_core.project.store import tubes
 from locate_core.text import counted
 
@@ -54,7 +54,7 @@ def export(
         raise InputError(f"has no work by {author!r}; its authors are {known}", project.path)
     with blame(path):
         check_writable(path if path.is_dir() else path.parent)
-    chosen = [c for c in project.clips() if c.state != "new" and clip_id in (None, c.id)]
+    chosen = [c for c in project.clips() if c.state != State.NEW and clip_id in (None, c.id)]
     read = read_clips(project, [clip for clip in chosen if clip.duration_s is None], progress)
     clips = {clip.key: read.get(clip.id, clip) for clip in chosen}
     write = _spans if name in FORMATS else _tracks
@@ -76,10 +76,12 @@ def _spans(
     author: str | None,
     outputs: Outputs,
 ) -> Exported:
-    labels = project.label_set(author)
-    labels = replace(
-        labels, clips={key: clip for key, clip in labels.clips.items() if key in clips}
-    )
+    with project.database.reading():
+        everything = project.clips()
+        labels = label_sets.label_set(project.database, everything, author, keep_repeats=True)
+        keyed = label_sets.keyed_subjects(project.database, everything)
+    wanted = {key: entry for key, entry in labels.clips.items() if keyed[key][0].key in clips}
+    labels = replace(labels, clips=wanted)
     if name != "elan":
         outputs.claim(path)
     elif not labels.clips:
@@ -87,7 +89,8 @@ def _spans(
     else:
         outputs.claim(*FORMATS[name].files(path, labels))
     written = FORMATS[name].write(path, labels)
-    lost = _span_losses(project, name, labels, [clips[key] for key in labels.clips])
+    owners = {keyed[key][0].key for key in wanted}
+    lost = _span_losses(project, name, labels, [clips[key] for key in owners])
     notes = [*labels.notes, *(f"{EXPORTS[name].title} cannot hold {loss}" for loss in lost)]
     return Exported(written, labels.summary(), notes)
 
@@ -106,13 +109,18 @@ def _span_losses(project: Project, name: str, labels: LabelSet, clips: Sequence[
         ("which clips are unfinished, so {} will read as labelled in full", "clip"): sum(
             not clip.labelled_s for clip in written
         ),
-        ("{} marked done with no labels", "clip"): ("empty clips" not in holds)
-        * sum(not clip.spans for clip in written),
-        ("the subset of {} held out of training", "clip"): ("subsets" not in holds)
-        * sum(clip.subset != "training" for clip in written),
-        ("exact frames in {} of over 1,000 fps", "clip"): (name == "elan")
-        * sum((clip.fps or 0) > _ELAN_FPS for clip in clips),
+        ("which classes were not reviewed in {}", "done clip"): sum(
+            bool(clip.labelled_s and clip.reviewed) for clip in written
+        ),
     }
+    if "empty clips" not in holds:
+        counts["{} marked done with no labels", "clip"] = sum(not clip.spans for clip in written)
+    if "subsets" not in holds:
+        held_out = sum(clip.subset != "training" for clip in written)
+        counts["the subset of {} held out of training", "clip"] = held_out
+    if name == "elan":
+        fast = sum((clip.fps or 0) > _ELAN_FPS for clip in clips)
+        counts["exact frames in {} of over 1,000 fps", "clip"] = fast
     losses = [text.format(counted(n, noun)) for (text, noun), n in counts.items() if n]
     return losses + [
         f"these terms, which still apply: {text}" for text in labels.terms if "terms" not in holds
@@ -132,8 +140,8 @@ def _tracks(
         actors = [a for a in project.actors(clip.id) if author in (None, a.author)]
         if actors or (clip.done and clip.size):
             info = tubes.video_info(clip, project.clock(clip.id))
-            videos[key] = VideoTracks(info, _each_actor_once(actors, info.frames))
-            doubled += len(actors) - len(videos[key].tracks)
+            videos[key] = VideoTracks(info, [actor.track for actor in actors])
+            doubled += _count_repeats(actors, info.frames)
     count = sum(len(video.tracks) for video in videos.values())
     if not count:
         raise InputError(
@@ -150,21 +158,24 @@ def _tracks(
         for key, video in videos.items():
             write_tracks(files[key], [video], name, classes)
     ids = {clip.id for clip in clips.values()}
-    loose = sum(
-        row[0] in ids
-        for row in project.database.query("SELECT clip_id FROM labels WHERE track_id IS NULL")
+    unowned = project.database.query(
+        "SELECT clip_id FROM labels WHERE subject_id NOT IN (SELECT id FROM tracks)"
     )
-    losses = [f"{counted(loose, 'label')} on no track"] * bool(loose)
+    loose = sum(clip_id in ids for (clip_id,) in unowned)
+    losses = [f"{counted(loose, 'label')} on no track"] if loose else []
     if name in _TRACK_LOSSES and any(t.actions for video in videos.values() for t in video.tracks):
         losses.append(_TRACK_LOSSES[name])
     notes = [f"{EXPORTS[name].title} cannot hold {loss}" for loss in losses]
     if doubled:
-        notes.append(f"Left out {counted(doubled, 'track')} that another author had already made")
+        notes.append(
+            f"Includes {counted(doubled, 'track')} that another author had already made; "
+            "choose an author for one person's tracks"
+        )
     return Exported(path, f"{counted(count, 'track')} of {counted(len(videos), 'video')}", notes)
 
 
-def _each_actor_once(actors: Sequence[Actor], frames: int) -> list[Track]:
-    """Where authors followed the same person, the earlier track stands for both."""
+def _count_repeats(actors: Sequence[Actor], frames: int) -> int:
+    """How many of the actors follow someone whom another author had followed already."""
     kept: list[tuple[Actor, bytes]] = []
     for actor in actors:
         boxes = tubes.pack(actor.track)
@@ -174,4 +185,4 @@ def _each_actor_once(actors: Sequence[Actor], frames: int) -> list[Track]:
             for rival in rivals
         ):
             kept.append((actor, boxes))
-    return [actor.track for actor, _ in kept]
+    return len(actors) - len(kept)

@@ -1,9 +1,9 @@
-"""Work that comes from outside for one clip, and adding the part of it that is new."""
+"""What an import or a merge would add: finding the part of it that is new, and adding that."""
 
-import secrets
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence, Set
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
+from itertools import count
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -11,42 +11,66 @@ import numpy as np
 
 from locate_core.errors import InputError
 from locate_core.labels.boxes import iou
-from locate_core.labels.clock import Clock
 from locate_core.labels.span import Span
 from locate_core.labels.tracks import FOREVER, Track
+from locate_core.project.exchange.colleague import Colleague
 from locate_core.project.project import Project
 from locate_core.project.records import Clip
+from locate_core.project.store import subjects
 from locate_core.project.store.edit import Row
-from locate_core.project.store.editor import Editor
-from locate_core.project.store.names import classes_for, tidy
-from locate_core.project.store.tubes import unpack
+from locate_core.project.store.editor import Editor, new_version
+from locate_core.project.store.names import MAX_CLASSES, classes_for, ids_by_name, tidy
+from locate_core.project.store.tubes import next_number, unpack
 from locate_core.scan import scan
 from locate_core.text import counted
 
 Progress: TypeAlias = Callable[[Sequence[Any]], Iterable[Any]]  # wraps a list as it is gone through
+# The columns of a label that are carried as they are.
+DETAILS = ("imported_from", "origin_model", "origin_score", "text", "attributes", "note")
 _STORED_AT_ONCE = 200
 _SAME_IOU = 0.98  # Files round boxes.
 
 
 @dataclass(frozen=True, slots=True)
 class NewLabel:
-    span: Span  # With no author, it is the same as anyone's label of those frames.
+    name: str | None  # of its class; free text has none
+    start_s: float
+    end_s: float
+    author: str = ""  # With none, it is the same as anyone's label of those frames.
+    person: int = 0
     track: int | None = None  # a key of `ClipImport.tracks`
-    origin_model: str | None = None
-    origin_score: float | None = None
+    tier: str | None = None
+    details: Mapping[str, Any] = field(default_factory=dict)  # some of `DETAILS`
     version: int | None = None  # from a colleague's project
+    line: int | None = None  # of a file that has rows
+
+    @staticmethod
+    def of(span: Span, *, person: int = 0, track: int | None = None, **details: Any) -> "NewLabel":
+        return NewLabel(
+            span.label,
+            span.start_s,
+            span.end_s,
+            span.author,
+            person,
+            track,
+            details=details,
+            line=span.line,
+        )
 
 
 @dataclass(frozen=True)
 class ClipImport:
+    """What a file holds for one clip."""
+
     name: str  # as the file knows the clip
     clip: Clip
     labels: Sequence[NewLabel]
     tracks: Mapping[int, Row] = field(default_factory=dict)  # rows for `tracks`, less their ids
     same_tracks: Mapping[int, int] = field(default_factory=dict)  # keys that are actors already
     known: int = 0  # how many labels and tracks were left out, as the project has them
+    person: int = 0  # whom a label file's entry is about
     subset: str | None = None
-    complete: bool = False  # the file says that nothing else happens in the clip
+    complete: bool = False  # the file says that the person does nothing else
 
 
 @dataclass(frozen=True)
@@ -60,16 +84,18 @@ class Preview:
     notes: Sequence[str]
     author: str  # of whatever names none
     terms: Sequence[str] = ()
-    besides: Callable[[Project, Editor], None] | None = None  # the rest of a colleague's project
+    replaced: Set[int] = frozenset()  # the versions of the labels and tracks that give way
+    colleague: Colleague | None = None  # for a merge, which brings more than labels and tracks
 
     def summary(self) -> str:
-        labels, tracks = (
-            sum(len(getattr(a, n)) for a in self.matched) for n in ("labels", "tracks")
-        )
-        known, clips = sum(a.known for a in self.matched), len(self.matched) + len(self.unmatched)
-        new = counted(labels, "new label") + f" and {counted(tracks, 'new track')}" * bool(tracks)
-        text = f"{new} in {len(self.matched):,} of {counted(clips, 'clip')}"
-        return text + f"; {known:,} already here" * bool(known)
+        new = counted(sum(len(entry.labels) for entry in self.matched), "new label")
+        if tracks := sum(len(entry.tracks) for entry in self.matched):
+            new += f" and {counted(tracks, 'new track')}"
+        fitting = len({entry.clip.id for entry in self.matched})
+        text = f"{new} in {fitting:,} of {counted(fitting + len(self.unmatched), 'clip')}"
+        if known := sum(entry.known for entry in self.matched):
+            text += f"; {known:,} already here"
+        return text
 
 
 def read_clips(project: Project, clips: Iterable[Clip], progress: Progress) -> dict[int, Clip]:
@@ -85,115 +111,182 @@ def read_clips(project: Project, clips: Iterable[Clip], progress: Progress) -> d
 
 
 def only(clips: Sequence[Clip]) -> Clip:
-    """The one clip that a name means. Of several people in one file, it means the first."""
+    """The one clip that a name means."""
     if not clips:
         raise InputError("no clip in the project has this name")
     if len({clip.path for clip in clips}) > 1:
         raise InputError(f"several clips fit: {', '.join(clip.key for clip in clips[:3])}")
-    return min(clips, key=lambda clip: clip.options.person)
+    return clips[0]
+
+
+def new_class_names(project: Project, entries: Sequence[ClipImport]) -> list[str]:
+    """The classes that the entries would add. It refuses what adding them would, and says where."""
+    known, room = project.class_ids(), MAX_CLASSES - len(project.classes())
+    seen: set[str] = set()
+    new: dict[str, str] = {}
+    for entry in entries:
+        for label in entry.labels:
+            if label.name is None or label.name in seen:
+                continue
+            seen.add(label.name)
+            try:
+                name = tidy(label.name)
+                if not known.get(name.casefold()):
+                    new.setdefault(name.casefold(), name)
+                if len(new) > max(room, 0):
+                    raise InputError(f"A project holds at most {MAX_CLASSES:,} classes")
+            except InputError as error:
+                row = f"line {label.line}" if label.line else f"{entry.name} at {label.start_s:g} s"
+                raise InputError(f"{row}: {error.cause}") from error
+    return list(new.values())
+
+
+class Places:
+    """Tells whether two labels of a clip say the same thing, to the frame."""
+
+    def __init__(self, project: Project, clip_id: int, class_ids: Mapping[str, int | None]) -> None:
+        self._database, self._clip_id, self._class_ids = project.database, clip_id, class_ids
+        self.clock = project.clock(clip_id)
+
+    def of_row(self, row: Row, subject_id: int) -> Hashable:
+        return subject_id, row["class_id"], row["text"], *self._edges(row["start_s"], row["end_s"])
+
+    def of_new(self, label: NewLabel, actor: Hashable = None) -> Hashable:
+        """A class or a subject that the project lacks goes by its name or its number."""
+        subject = actor or subjects.person_id(self._database, self._clip_id, label.person)
+        return (
+            subject or ("person", label.person),
+            label.name and (self._class_ids[label.name] or tidy(label.name).casefold()),
+            label.details.get("text"),
+            *self._edges(label.start_s, label.end_s),
+        )
+
+    def _edges(self, start_s: float, end_s: float) -> tuple[int, int]:
+        if self.clock:
+            return self.clock.edge(start_s), self.clock.edge(end_s)
+        return round(start_s * 1000), round(end_s * 1000)
+
+
+def classes_named(project: Project, entries: Sequence[ClipImport]) -> dict[str, int | None]:
+    """The class of each name in the entries, or None if it is new."""
+    known = project.class_ids()
+    names = {label.name for entry in entries for label in entry.labels}
+    return {name: known.get(tidy(name).casefold()) for name in names if name is not None}
 
 
 def new_part(
-    project: Project, arrivals: Sequence[ClipImport], gone: Set[int] = frozenset()
+    project: Project, entries: Sequence[ClipImport], replaced: Set[int] = frozenset()
 ) -> list[ClipImport]:
-    """Without what the project has, and what it once had from the same project and then changed."""
-    database, class_ids = project.database, project.class_ids()
-    names = {label.span.label for arrival in arrivals for label in arrival.labels}
-    classes = {name: class_ids.get(key := tidy(name).casefold()) or key for name in names}
+    """The entries, less what the project has, and what it once had and has since changed.
+
+    The labels and tracks whose versions are `replaced` count as absent.
+    """
+    database, class_ids = project.database, classes_named(project, entries)
     seen: set[int | None] = set()
-    if any(item.version for arrival in arrivals for item in arrival.labels[:1]) or any(
-        arrival.tracks for arrival in arrivals
-    ):
+    if any(entry.tracks or (entry.labels and entry.labels[0].version) for entry in entries):
         sql = "SELECT version FROM labels UNION ALL SELECT version FROM superseded"
-        seen = {version for (version,) in database.query(sql)} - gone
-    there: dict[int, dict[tuple[Any, ...], set[str]]] = {}
+        seen = {version for (version,) in database.query(sql)} - replaced
+    authors_by_clip: dict[int, dict[Hashable, set[str]]] = {}
     found = []
-    for arrival in arrivals:
-        clip_id, clock = arrival.clip.id, project.clock(arrival.clip.id)
-        edge = clock.edge if clock else lambda time_s: round(time_s * 1000)
-        if clip_id not in there:
-            there[clip_id] = defaultdict(set)
-            for row in database.query("SELECT * FROM labels WHERE clip_id = ?", clip_id):
-                if row["version"] not in gone:
-                    place = row["class_id"], edge(row["start_s"]), edge(row["end_s"])
-                    there[clip_id][*place, row["track_id"]].add(row["author"])
-                    there[clip_id][*place, None].add(row["author"])
-        same = {**_same_tracks(project, arrival, clock, gone), **arrival.same_tracks}
+    for entry in entries:
+        clip_id = entry.clip.id
+        places = Places(project, clip_id, class_ids)
+        if clip_id not in authors_by_clip:
+            authors_by_clip[clip_id] = _authors_by_place(project, entry, places, replaced)
+        same = {**same_tracks(project, entry, replaced), **entry.same_tracks}
         labels = []
-        for label in arrival.labels:
-            span = label.span
-            track = (
-                None if label.track is None else same.get(label.track, (arrival.name, label.track))
-            )
-            authors = there[clip_id][
-                classes[span.label], edge(span.start_s), edge(span.end_s), track
-            ]
-            if label.version not in seen and not (
-                span.author in authors if span.author else authors
-            ):
-                authors.add(span.author)
+        for label in entry.labels:
+            actor = None if label.track is None else same.get(label.track, ("track", label.track))
+            authors = authors_by_clip[clip_id][places.of_new(label, actor)]
+            repeated = label.author in authors if label.author else bool(authors)
+            if label.version not in seen and not repeated:
+                authors.add(label.author)
                 labels.append(label)
         needed = {label.track for label in labels}
         tracks = {
             key: row
-            for key, row in arrival.tracks.items()
+            for key, row in entry.tracks.items()
             if key not in same and (key in needed or row["version"] not in seen)
         }
-        known = len(arrival.labels) + len(arrival.tracks) - len(labels) - len(tracks)
-        found.append(replace(arrival, labels=labels, tracks=tracks, same_tracks=same, known=known))
+        known = len(entry.labels) + len(entry.tracks) - len(labels) - len(tracks)
+        found.append(replace(entry, labels=labels, tracks=tracks, same_tracks=same, known=known))
     return found
 
 
-def new_class_names(project: Project, arrivals: Sequence[ClipImport]) -> list[str]:
-    known = project.class_ids()
-    names = map(tidy, dict.fromkeys(label.span.label for a in arrivals for label in a.labels))
-    return list({n.casefold(): n for n in names if not known.get(n.casefold())}.values())
+def _authors_by_place(
+    project: Project, entry: ClipImport, places: Places, replaced: Set[int]
+) -> dict[Hashable, set[str]]:
+    """A file of spans does not say which actor does what, so an actor's label stands for the scene's."""
+    any_actor = entry.clip.kind == "video" and not any(label.version for label in entry.labels)
+    authors = defaultdict(set)
+    for row in project.database.rows("labels", "clip_id = ?", entry.clip.id):
+        if row["version"] not in replaced:
+            authors[places.of_row(row, row["subject_id"])].add(row["author"])
+            if any_actor:
+                authors[places.of_row(row, entry.clip.id)].add(row["author"])
+    return authors
 
 
-def add(editor: Editor, arrivals: Sequence[ClipImport], author: str) -> None:
-    class_ids = classes_for(editor, (label.span.label for a in arrivals for label in a.labels))
-    rows = []
-    for arrival in arrivals:
-        tracks = [{**row, "clip_id": arrival.clip.id} for row in arrival.tracks.values()]
-        added = zip(arrival.tracks, editor.insert_all("tracks", tracks), strict=True)
-        track_ids = {**arrival.same_tracks, **dict(added)}
+def add(editor: Editor, entries: Sequence[ClipImport], author: str) -> dict[int, int]:
+    """Add the labels and tracks, and give the actor that each track's key now is."""
+    database = editor.database
+    class_ids = classes_for(
+        editor, (a.name for e in entries for a in e.labels if a.name is not None)
+    )
+    tier_ids = ids_by_name(database, "tiers")
+    rows, actors = [], dict[int, int]()
+    for entry in entries:
+        actors |= {**entry.same_tracks, **_add_tracks(editor, entry, author)}
+        people = {label.person for label in entry.labels}
+        person_ids = {i: subjects.add_person(database, entry.clip.id, i) for i in sorted(people)}
         rows += [
             {
-                "clip_id": arrival.clip.id,
-                "class_id": class_ids[label.span.label],
-                "start_s": label.span.start_s,
-                "end_s": label.span.end_s,
-                "track_id": None if label.track is None else track_ids[label.track],
-                "author": label.span.author or author,
-                "version": label.version or secrets.randbits(63),
-                "origin_model": label.origin_model,
-                "origin_score": label.origin_score,
+                "clip_id": entry.clip.id,
+                "subject_id": person_ids[label.person]
+                if label.track is None
+                else actors[label.track],
+                "class_id": None if label.name is None else class_ids[label.name],
+                "start_s": label.start_s,
+                "end_s": label.end_s,
+                "tier_id": label.tier and tier_ids[label.tier.casefold()],
+                "author": label.author or author,
+                "version": label.version or new_version(),
+                **dict.fromkeys(DETAILS),
+                **label.details,
             }
-            for label in arrival.labels
+            for label in entry.labels
         ]
     editor.insert_all("labels", rows)
+    return actors
 
 
-def add_absent(editor: Editor, table: str, rows: Iterable[Row], *identity: str) -> list[Row]:
-    """Add the rows whose `identity` columns match no other's, and give them."""
-    there = set(map(tuple, editor.database.query(f"SELECT {', '.join(identity)} FROM {table}")))
-    wanted = {tuple(row[name] for name in identity): row for row in rows}
-    absent = [row for key, row in wanted.items() if key not in there]
-    editor.insert_all(table, absent)
-    return absent
-
-
-def _same_tracks(
-    project: Project, arrival: ClipImport, clock: Clock | None, gone: Set[int]
-) -> dict[int, int]:
-    if not arrival.tracks:
+def _add_tracks(editor: Editor, entry: ClipImport, author: str) -> dict[int, int]:
+    """A colleague's actor keeps its number, unless that is taken here."""
+    if not entry.tracks:
         return {}
-    frames, by_runs = clock.frames if clock else FOREVER, defaultdict(list)
-    for actor in project.actors(arrival.clip.id):
-        if actor.version not in gone:
+    database, clip_id = editor.database, entry.clip.id
+    ids = subjects.add_tracked(database, clip_id, len(entry.tracks))
+    taken = {row["number"] for row in editor.where("tracks", "clip_id", [clip_id])}
+    wanted = [row.get("number", 0) for row in entry.tracks.values()]
+    spare = count(max(next_number(database, clip_id), max(wanted) + 1))
+    rows = []
+    for actor_id, number, row in zip(ids, wanted, entry.tracks.values(), strict=True):
+        free = number if number and number not in taken else next(spare)
+        taken.add(free)
+        rows.append({"author": author, **row, "id": actor_id, "clip_id": clip_id, "number": free})
+    return dict(zip(entry.tracks, editor.insert_all("tracks", rows), strict=True))
+
+
+def same_tracks(project: Project, entry: ClipImport, replaced: Set[int]) -> dict[int, int]:
+    """The actor that has the same boxes, by the key of each of the entry's tracks that has one."""
+    if not entry.tracks:
+        return {}
+    frames, by_runs = entry.clip.frames or FOREVER, defaultdict(list)
+    for actor in project.actors(entry.clip.id):
+        if actor.version not in replaced:
             by_runs[tuple(actor.track.runs(frames))].append(actor)
     same = {}
-    for key, row in arrival.tracks.items():
+    for key, row in entry.tracks.items():
         track = unpack(row["boxes"])
         for actor in by_runs[tuple(track.runs(frames))]:
             if _coincide(track, actor.track, frames):
@@ -203,7 +296,7 @@ def _same_tracks(
 
 
 def _coincide(first: Track, second: Track, frames: int) -> bool:
-    """Of tracks that are present on the same frames. Between keyframes, both go straight."""
+    """For tracks that are present on the same frames. Between keyframes, both go straight."""
     keys = (
         key.frame for key in first.keyframes + second.keyframes if key.box and key.frame < frames
     )

@@ -1,7 +1,8 @@
 """Bringing labels in: a preview, which changes nobody's work and may run on a thread, then one edit."""
 
+import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,15 +11,25 @@ from locate_core.labels.clock import Clock
 from locate_core.labels.formats import read_any
 from locate_core.labels.pairing import candidates
 from locate_core.labels.span import ClipLabels, Span
-from locate_core.project import clip_edits
-from locate_core.project.exchange import import_preview, merging, track_importing
+from locate_core.motion.library import Kind
+from locate_core.project import clip_edits, track_edits
+from locate_core.project.exchange import (
+    file_versions,
+    import_preview,
+    merged_work,
+    merging,
+    track_importing,
+)
 from locate_core.project.exchange.import_preview import ClipImport, NewLabel, Preview, Progress
 from locate_core.project.project import SUFFIX, Project
-from locate_core.project.records import Clip, State
+from locate_core.project.records import UNNAMED, Clip, State
+from locate_core.project.store import reviews, subjects
 from locate_core.project.store.edit import Edit
+from locate_core.project.store.editor import Editor
 from locate_core.text import counted
 
 _ROUNDING_S = 0.000_51  # A time this near a frame's edge is that edge, as a file rounded it.
+_PERSON = re.compile(r"(.+) \(person ([1-9][0-9]{0,3})\)\+*(\.\w+)?")  # as `keyed_subjects` has it
 
 
 def preview(
@@ -32,7 +43,7 @@ def preview(
     """Of a file of labels or tracks, a folder, or a colleague's project. It reads unread clips.
 
     `clip_id` says which clip a file of one clip is for. `author` is who made the labels that name
-    nobody; by default, the file's name stands in.
+    nobody; by default, the file's name stands in. A later version of a file replaces the earlier.
     """
     with blame(path):
         if path.suffix.lower() == SUFFIX:
@@ -47,53 +58,100 @@ def _preview_spans(
 ) -> Preview:
     labels = read_any(path)
     wanted = {name: clip for name, clip in labels.clips.items() if clip.spans or clip.labelled_s}
-    offered = _clips_for(project, wanted, clip_id, progress)
+    keys = {clip.key for clip in project.clips()}
+    people = {name: _person_of(name, given, keys) for name, given in wanted.items()}
+    takes = {take: given for take, given, _ in people.values()}
+    offered = _clips_for(project, takes, clip_id, progress)
     several_subsets = any(clip.subset != "training" for clip in wanted.values())
-    matched, unmatched, outside = [], {}, Counter[str]()
-    for name, given in wanted.items():
+    source = {"imported_from": path.resolve().name, "origin_model": labels.model}
+    entries, unmatched, left_out = [], {}, Counter[str]()
+    for name, (take, given, person) in people.items():
         try:
-            clip = _choose(given, offered[name])
-            spans = _on_frames(given, project.clock(clip.id), outside)
+            clip = _choose(given, offered[take], person)
+            spans = _on_frames(given, project.clock(clip.id), left_out)
         except InputError as error:
             unmatched[name] = error.cause
             continue
-        new = [NewLabel(s, None, labels.model, s.score if labels.model else None) for s in spans]
+        named = [span for span in spans if not labels.model or span.label != UNNAMED.name]
+        left_out["Left out {} that the model had no class for"] += len(spans) - len(named)
+        new = [
+            NewLabel.of(
+                s,
+                person=person,
+                track=None,
+                origin_score=s.score if labels.model else None,
+                **source,
+            )
+            for s in named
+        ]
         subset = given.subset if several_subsets else None
         complete = given.labelled_s == float("inf")
-        matched.append(ClipImport(name, clip, new, subset=subset, complete=complete))
-    notes = [*labels.notes, *(say.format(counted(n, "span")) for say, n in outside.items())]
+        entries.append(ClipImport(name, clip, new, person=person, subset=subset, complete=complete))
+    notes = [*labels.notes, *(say.format(counted(n, "span")) for say, n in left_out.items() if n)]
     if labels.model:
         notes.append("These are a model's results. They become labels, recorded as model-made")
-    if unread := [a.clip.key for a in matched if a.clip.duration_s is None]:
+    if unread := [entry.clip.key for entry in entries if entry.clip.duration_s is None]:
         notes.append(
             f"Times were not checked in {counted(len(unread), 'unreadable clip')}, such as {unread[0]}"
         )
-    matched = import_preview.new_part(project, matched)
-    classes = import_preview.new_class_names(project, matched)
-    author = author or labels.model or path.resolve().name
-    return Preview(path, matched, unmatched, classes, notes, author, labels.terms)
+    return file_versions.preview_of(
+        project, path, entries, author or labels.model, unmatched, notes, labels.terms
+    )
 
 
 def apply(project: Project, preview: Preview, *, done: bool = False) -> Edit:
-    """With `done`, clips that the file gives as labelled in full are marked done."""
+    """With `done`, what the file gives as labelled in full is marked done."""
     with project.editing(f"Import {preview.path.name}") as editor:
-        editor.get_all("clips", [arrival.clip.id for arrival in preview.matched])
-        if preview.besides:
-            preview.besides(project, editor)
+        editor.get_all("clips", [entry.clip.id for entry in preview.matched])
+        _remove_replaced(editor, preview)
+        if preview.colleague:
+            merged_work.add_scheme(editor, preview.colleague)
         # Another window may have added some of it since the preview.
-        import_preview.add(
-            editor, import_preview.new_part(project, preview.matched), preview.author
-        )
-        subsets = ({"id": a.clip.id, "subset": a.subset} for a in preview.matched if a.subset)
-        import_preview.add_absent(editor, "subsets", subsets, "id")
-        if preview.matched:
-            import_preview.add_absent(editor, "terms", ({"text": t} for t in preview.terms), "text")
+        entries = import_preview.new_part(project, preview.matched, preview.replaced)
+        actor_ids = import_preview.add(editor, entries, preview.author)
+        if preview.colleague:
+            merged_work.add_rest(project, editor, preview.colleague, actor_ids, preview.replaced)
+        subsets = [{"id": _subject_id(editor, e), "subset": e.subset} for e in entries if e.subset]
+        editor.insert_absent("subsets", subsets, "id")
+        if entries:
+            editor.insert_absent("terms", ({"text": text} for text in preview.terms), "text")
         if done:
-            complete = [
-                a.clip.id for a in preview.matched if a.complete and a.clip.state != State.FLAGGED
-            ]
-            clip_edits.mark(editor, complete, State.DONE.value, preview.author)
+            complete = [e for e in entries if e.complete and e.clip.state != State.FLAGGED]
+            _mark_done(editor, complete, preview.author)
     return editor.edit
+
+
+def _remove_replaced(editor: Editor, preview: Preview) -> None:
+    """A merge keeps the colleague's own record of who changed what."""
+    if preview.replaced:
+        remove = editor.discard if preview.colleague else editor.delete
+        remove("labels", editor.where("labels", "version", preview.replaced))
+        tracks = editor.where("tracks", "version", preview.replaced)
+        track_edits.detach(editor, tracks)
+        remove("tracks", tracks)
+
+
+def _mark_done(editor: Editor, entries: Sequence[ClipImport], author: str) -> None:
+    """Only those people whom the file is about are reviewed, for the classes that there are now."""
+    finished = [(entry.clip.id, _subject_id(editor, entry)) for entry in entries]
+    classes = reviews.all_classes(editor.database)
+    reviews.extend(editor, {subject_id: classes for _, subject_id in finished}, done=True)
+    clip_edits.sign_finished(editor, finished, author)
+    clips = editor.get_all("clips", list({entry.clip.id for entry in entries}))
+    editor.update_all("clips", [(row, {"status": State.DONE.value}) for row in clips])
+
+
+def _subject_id(editor: Editor, entry: ClipImport) -> int:
+    return subjects.add_person(editor.database, entry.clip.id, entry.person)
+
+
+def _person_of(name: str, given: ClipLabels, keys: Set[str]) -> tuple[str, ClipLabels, int]:
+    """The take that an entry such as "duet (person 2)" is for, the entry, and the person from 0."""
+    found = _PERSON.fullmatch(name)
+    if not found or name in keys:
+        return name, given, 0
+    source = _PERSON.sub(r"\1\3", given.source)
+    return found[1] + (found[3] or ""), replace(given, source=source), int(found[2]) - 1
 
 
 def _clips_for(
@@ -113,7 +171,7 @@ def _clips_for(
     return {name: [read[clips[key].id] for key in found] for name, found in keys.items()}
 
 
-def _choose(given: ClipLabels, clips: Sequence[Clip]) -> Clip:
+def _choose(given: ClipLabels, clips: Sequence[Clip], person: int) -> Clip:
     fitting = [
         c for c in clips if not c.duration_s or given.unit != "seconds" or given.fits(c.duration_s)
     ]
@@ -122,11 +180,14 @@ def _choose(given: ClipLabels, clips: Sequence[Clip]) -> Clip:
         raise InputError(
             f"{clips[0].key} lasts {clips[0].duration_s:.2f} s, but these labels are for {stated_s:.2f} s"
         )
-    return import_preview.only(fitting)
+    clip = import_preview.only(fitting)
+    if person and (clip.kind != Kind.MOTION or (clip.frames and person >= clip.people)):
+        raise InputError(f"{clip.key} has no person {person + 1}")
+    return clip
 
 
-def _on_frames(given: ClipLabels, clock: Clock | None, outside: Counter[str]) -> list[Span]:
-    """In seconds and within the clip. `outside` counts, under what to tell, those that were not."""
+def _on_frames(given: ClipLabels, clock: Clock | None, left_out: Counter[str]) -> list[Span]:
+    """In seconds and within the clip. `left_out` counts, under what to tell, those that were not."""
     if not clock:
         if given.unit != "seconds":
             raise InputError(
@@ -146,10 +207,10 @@ def _on_frames(given: ClipLabels, clock: Clock | None, outside: Counter[str]) ->
     for span in given.spans:
         start_s, end_s = exact_s(span.start_s), exact_s(span.end_s)
         if start_s >= clock.duration_s:
-            outside["Left out {} that began after the clip's end"] += 1
+            left_out["Left out {} that began after the clip's end"] += 1
             continue
         if span.end_s >= length + (1 if by_frame else 1 / clock.fps):
-            outside["Cut {} at the clip's end"] += 1
+            left_out["Cut {} at the clip's end"] += 1
         if start_s >= end_s:  # shorter than the rounding
             end_s = clock.time_s(clock.edge(start_s) + 1)
         spans.append(

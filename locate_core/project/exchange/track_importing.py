@@ -1,7 +1,6 @@
 """Previewing a file of tracks, which holds one video's."""
 
 import re
-import secrets
 from pathlib import Path
 
 from locate_core.errors import InputError
@@ -10,10 +9,12 @@ from locate_core.labels.pairing import candidates
 from locate_core.labels.span import ClipLabels
 from locate_core.labels.track_formats import read_tracks
 from locate_core.motion.library import Kind
-from locate_core.project.exchange import import_preview
+from locate_core.project.exchange import file_versions, import_preview
 from locate_core.project.exchange.import_preview import ClipImport, NewLabel, Preview, Progress
 from locate_core.project.project import Project
 from locate_core.project.records import Clip
+from locate_core.project.store.edit import Row
+from locate_core.project.store.editor import new_version
 from locate_core.project.store.tubes import pack, video_info
 
 _MOT_ROW = re.compile(r'^(?:"?-?[0-9.]+"?[,;\t ]+){5}"?[0-9]', re.MULTILINE)
@@ -40,18 +41,19 @@ def preview(
     if not chosen:
         raise InputError("holds tracks, and only a video has those")
     clip = import_preview.read_clips(project, [chosen], progress)[chosen.id]
-    found, author = read_tracks(path, video_info(clip, project.clock(clip.id))), author or path.name
+    found = read_tracks(path, video_info(clip, project.clock(clip.id)))
+    source: Row = {"imported_from": path.resolve().name}
     tracks = {
-        key: {"boxes": pack(track), "author": author, "version": secrets.randbits(63)}
+        key: {"boxes": pack(track), "version": new_version(), "lineage": new_version(), **source}
         for key, track in enumerate(found.tracks)
     }
     labels = [
-        NewLabel(span, key) for key, track in enumerate(found.tracks) for span in track.actions
+        NewLabel.of(span, track=key, **source)
+        for key, track in enumerate(found.tracks)
+        for span in track.actions
     ]
-    matched = import_preview.new_part(project, [ClipImport(path.name, clip, labels, tracks)])
-    return Preview(
-        path, matched, {}, import_preview.new_class_names(project, matched), found.notes, author
-    )
+    entry = ClipImport(path.name, clip, labels, tracks)
+    return file_versions.preview_of(project, path, [entry], author, {}, found.notes)
 
 
 def _video_for(path: Path, videos: list[Clip]) -> Clip | None:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeAlias
 
 Row: TypeAlias = dict[str, Any]
-_BY_CLIP_ID = ("clips", "originals", "subsets")
+_BY_CLIP_ID = ("clips", "originals")
 
 
 class Change(NamedTuple):
@@ -46,8 +46,10 @@ class Edit:
         return {clip_id for clip_id in ids if clip_id is not None}
 
     def stretch_s(self) -> tuple[float, float] | None:
-        """The time that it reaches over, if it changed only labels and verdicts."""
+        """The time that it reaches over, if it changed only labels and verdicts on spans."""
         if not self.tables() or not self.tables() <= {"labels", "verdicts"}:
             return None
         rows = [row for _, *pair in self.changes for row in pair if row and "start_s" in row]
+        if any(row["start_s"] is None for row in rows):
+            return None
         return min(row["start_s"] for row in rows), max(row["end_s"] for row in rows)

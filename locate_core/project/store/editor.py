@@ -13,6 +13,14 @@ from locate_core.project.store.edit import Change, Edit, Row
 _SIGNED = ("labels", "tracks")
 
 
+def new_version() -> int:
+    return secrets.randbits(63)
+
+
+def without_id(row: Row) -> Row:
+    return {name: value for name, value in row.items() if name != "id"}
+
+
 @dataclass(frozen=True)
 class Editor:
     database: Database
@@ -37,7 +45,7 @@ class Editor:
 
     def signature(self) -> Row:
         """What a label or a track is given whenever a person makes or changes it."""
-        return {"author": self.author, "version": secrets.randbits(63)}
+        return {"author": self.author, "version": new_version(), "imported_from": None}
 
     def insert(self, table: str, **values: Any) -> int:
         return self.insert_all(table, [values])[0]
@@ -56,6 +64,14 @@ class Editor:
             added = self.database.rows(table, "id > ?", last)
         self.edit.changes += [Change(table, None, row) for row in added]
         return [row["id"] for row in added]
+
+    def insert_absent(self, table: str, rows: Iterable[Row], *identity: str) -> list[Row]:
+        """Add the rows whose `identity` columns match no other's, and give them."""
+        there = set(map(tuple, self.database.query(f"SELECT {', '.join(identity)} FROM {table}")))
+        wanted = {tuple(row[name] for name in identity): row for row in rows}
+        absent = [row for key, row in wanted.items() if key not in there]
+        self.insert_all(table, absent)
+        return absent
 
     def update(self, table: str, row_id: int, **values: Any) -> None:
         self.update_all(table, [(self.get(table, row_id), values)])

@@ -56,6 +56,16 @@ def classes_for(editor: Editor, names: Iterable[str]) -> dict[str, int]:
     return {name: found for name, tidy in tidied.items() if (found := known[tidy.casefold()])}
 
 
+def adopt_classes(database: Database, names: Iterable[str]) -> None:
+    """Add a model's classes, but not one that the project has or once had. It is not an edit."""
+    known = class_ids(database).keys() | ids_by_name(database, "withdrawn_classes").keys()
+    rows = new_classes(database, (name for name in names if name.casefold() not in known))
+    database.insert_many(
+        "INSERT INTO classes (name, colour, position) VALUES (?, ?, ?)",
+        [tuple(row.values()) for row in rows],
+    )
+
+
 def new_classes(database: Database, names: Iterable[str]) -> list[Row]:
     spellings: dict[str, str] = {}
     for name in names:

@@ -1,15 +1,18 @@
-"""Keeping what readers and models found. It is nobody's edit, so it is not undone."""
+"""Storing what reading each clip's file gave. It is not an edit, so it is not undone."""
 
-from collections.abc import Iterable, Mapping
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from locate_core.labels.clock import Clock
+from locate_core.labels.span import Span
+from locate_core.project.records import ProposalSet
+from locate_core.project.store import proposals, subjects
 from locate_core.project.store.database import DamagedError, Database
-from locate_core.project.store.names import class_ids, new_classes
 from locate_core.scan import Scan
 
-_WORK = ("labels", "verdicts", "tracks", "tube_verdicts")
+_WORK = ("labels", "verdicts", "tracks", "reviews")
 WORKED_ON = " OR ".join(f"EXISTS (SELECT 1 FROM {t} WHERE clip_id = clips.id)" for t in _WORK)
 _UNTOUCHED = f"""SELECT status IS NOT 'done' AND NOT ({WORKED_ON})
     AND NOT EXISTS (SELECT 1 FROM moments WHERE clip_id = clips.id) FROM clips WHERE id = ?"""
@@ -17,11 +20,15 @@ _UNTOUCHED = f"""SELECT status IS NOT 'done' AND NOT ({WORKED_ON})
 
 def store_scans(database: Database, scans: Mapping[int, Scan]) -> None:
     if all(_is_known(database, clip_id, scan) for clip_id, scan in scans.items()):
-        return  # Writing would wait for the disk, and for whatever else is reading the project.
+        return  # Viewing a clip writes nothing.
     with database.transaction():
+        proposed = defaultdict[str, dict[int, Sequence[Span]]](dict)
         for clip_id, scan in scans.items():
             store_scan(database, clip_id, scan)
-        adopt_classes(database, sorted({s.label for scan in scans.values() for s in scan.spans}))
+            if scan.model and not scan.error:
+                proposed[scan.model][clip_id] = scan.spans
+        for model, spans in proposed.items():
+            proposals.store(database, ProposalSet(model, spans))
 
 
 def _is_known(database: Database, clip_id: int, scan: Scan) -> bool:
@@ -62,25 +69,11 @@ def store_scan(database: Database, clip_id: int, scan: Scan) -> None:
     if scan.content:  # While nothing rests on the file, it is free to change.
         verb = "REPLACE" if untouched else "IGNORE"
         database.query(f"INSERT OR {verb} INTO originals VALUES (?, ?)", clip_id, scan.content)
-    same = old_stamp == scan.stamp or (scan.size and old_content == scan.content)
-    if not same:
-        database.query("DELETE FROM tubes WHERE clip_id = ?", clip_id)
-    if scan.model or not same:
-        _replace_proposals(database, clip_id, scan)
-
-
-def _replace_proposals(database: Database, clip_id: int, scan: Scan) -> None:
-    database.query("DELETE FROM proposals WHERE clip_id = ?", clip_id)
-    database.insert_many(
-        "INSERT INTO proposals VALUES (NULL, ?, ?, ?, ?, ?)",
-        [(clip_id, s.label, s.start_s, s.end_s, s.score) for s in scan.spans],
-    )
-    credit(database, clip_id, scan.model)
-
-
-def credit(database: Database, clip_id: int, model: str | None) -> None:
-    """Keep whose proposals a clip has."""
-    database.query("UPDATE scans SET model = ? WHERE id = ?", model, clip_id)
+    subjects.add_people(database, clip_id, scan.people)
+    if old_stamp != scan.stamp and not (scan.size and old_content == scan.content):
+        for table in ("tubes", "proposals"):
+            database.query(f"DELETE FROM {table} WHERE clip_id = ?", clip_id)
+        _put(database, clip_id, stamp=scan.stamp, model=None)
 
 
 def _put(database: Database, clip_id: int, **values: object) -> None:
@@ -88,14 +81,6 @@ def _put(database: Database, clip_id: int, **values: object) -> None:
     sql = f"""INSERT INTO scans (id, {names}) VALUES (?, {marks})
         ON CONFLICT (id) DO UPDATE SET ({names}) = ({marks})"""
     database.query(sql, clip_id, *values.values(), *values.values())
-
-
-def adopt_classes(database: Database, names: Iterable[str]) -> None:
-    known = class_ids(database)
-    rows = new_classes(database, (name for name in names if name.casefold() not in known))
-    database.insert_many(
-        "INSERT INTO classes VALUES (NULL, ?, ?, ?)", [tuple(row.values()) for row in rows]
-    )
 
 
 def forget_removed(database: Database) -> None:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
+from operator import itemgetter
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from locate_core.labels.clock import Clock
 from locate_core.labels.span import Span
 from locate_core.labels.tracks import Keyframe, Track
 from locate_core.project.records import Actor, Clip, Tube
-from locate_core.project.store import scan_results
+from locate_core.project.store import scan_results, schema, subjects
 from locate_core.project.store.database import DamagedError, Database
 from locate_core.scan import Scan
 from locate_core.video.paths import numbered_images
@@ -48,27 +49,46 @@ def store(
     database: Database, clip_id: int, scan: Scan, model: str, tracks: Sequence[Track]
 ) -> None:
     # Thinned here, so that the tube that a person accepts is the very one that they saw.
-    rows = [(clip_id, model, t.score, pack(t.thinned())) for t in tracks]
+    rows = [(clip_id, model, track.score, pack(track.thinned())) for track in tracks]
     with database.transaction():
         scan_results.store_scan(database, clip_id, scan)
         if database.row("clips", clip_id) and not scan.error:
+            database.query(
+                """DELETE FROM proposals WHERE clip_id = ?1 AND subject_id IN (
+                    SELECT id FROM tubes WHERE clip_id = ?1 EXCEPT SELECT id FROM tracks)""",
+                clip_id,
+            )
             database.query("DELETE FROM tubes WHERE clip_id = ?", clip_id)
-            database.insert_many("INSERT INTO tubes VALUES (NULL, ?, ?, ?, ?)", rows)
-            scan_results.credit(database, clip_id, model)
+            ids = subjects.add_tracked(database, clip_id, len(rows))
+            database.insert_many(
+                "INSERT INTO tubes VALUES (?, ?, ?, ?, ?)",
+                [(subject_id, *row) for subject_id, row in zip(ids, rows, strict=True)],
+            )
+            database.query("UPDATE scans SET model = ? WHERE id = ?", model, clip_id)
+
+
+def next_number(database: Database, clip_id: int) -> int:
+    """What the clip's next actor is called by."""
+    sql = "SELECT coalesce(max(number), 0) + 1 FROM tracks WHERE clip_id = ?"
+    return int(database.value(sql, clip_id))
 
 
 def actors(database: Database, clip_id: int) -> list[Actor]:
-    sql = """SELECT track_id, name, start_s, end_s, author FROM labels
-        JOIN classes ON classes.id = class_id WHERE clip_id = ? AND +track_id
+    sql = f"""SELECT subject_id, name, start_s, end_s, author FROM labels
+        JOIN classes ON classes.id = class_id
+        WHERE clip_id = ? AND subject_id != clip_id AND {schema.SPAN_LABELS}
         ORDER BY start_s, name, end_s"""
     actions = defaultdict(list)
     with blame(database.path), database.reading():
-        for track_id, name, start_s, end_s, author in database.query(sql, clip_id):
-            actions[track_id].append(Span(name, start_s, end_s, author=author))
+        for subject_id, name, start_s, end_s, author in database.query(sql, clip_id):
+            actions[subject_id].append(Span(name, start_s, end_s, author=author))
+        sql = "SELECT subject_id, name FROM subject_names WHERE clip_id = ?"
+        names = dict(map(tuple, database.query(sql, clip_id)))
         return [
             Actor(
                 row["id"],
                 clip_id,
+                names.get(row["id"]) or f"Actor {row['number']}",
                 replace(
                     unpack(row["boxes"]),
                     actions=tuple(actions[row["id"]]),
@@ -78,13 +98,15 @@ def actors(database: Database, clip_id: int) -> list[Actor]:
                 row["version"],
                 row["origin_model"],
             )
-            for row in database.rows("tracks", "clip_id = ?", clip_id)
+            for row in sorted(
+                database.rows("tracks", "clip_id = ?", clip_id), key=itemgetter("number")
+            )
         ]
 
 
 def open_tubes(database: Database, clip_id: int) -> list[Tube]:
     sql = """SELECT boxes FROM tracks WHERE clip_id = ?1
-        UNION SELECT boxes FROM tube_verdicts WHERE clip_id = ?1"""
+        UNION SELECT boxes FROM verdicts WHERE clip_id = ?1 AND boxes NOT NULL"""
     with blame(database.path), database.reading():
         frames = database.value("SELECT frames FROM scans WHERE id = ?", clip_id) or 0
         settled = [boxes for (boxes,) in database.query(sql, clip_id)]
@@ -95,7 +117,8 @@ def open_tubes(database: Database, clip_id: int) -> list[Tube]:
             near = np.flatnonzero((ranges[:, 0] < end) & (ranges[:, 1] > start))
             if start < end and not any(repeats(row["boxes"], settled[i], frames) for i in near):
                 track = replace(unpack(row["boxes"]), score=row["score"])
-                found.append(Tube(row["id"], clip_id, track, row["model"]))
+                name = f"Tube {track.score:.0%}"
+                found.append(Tube(row["id"], clip_id, name, track, row["model"]))
     return sorted(found, key=lambda tube: -tube.track.score)
 
 
