@@ -7,19 +7,19 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
 
+from app.controllers.spans import END, START, SpanEditor
+from app.controllers.tracks import TrackEditor
 from app.dialogs import read_options
 from app.dialogs.actor_options import ActorOptionsDialog
 from app.dialogs.dashboard import DashboardDialog
 from app.dialogs.export_clips import ExportClipsDialog
-from app.dialogs.file_chooser import Mode
 from app.dialogs.help import show_keys, show_palette
 from app.dialogs.keys import KeysDialog
 from app.dialogs.model import ModelDialog
 from app.dialogs.naming import NamingDialog
-from locate_core.files import refuse_inputs
+from app.dialogs.subject_name import ask_subject_name
 from locate_core.project import clip_edits
-from locate_core.project.records import State
-from locate_core.workflows.actor_examples import videos
+from locate_core.project.records import State, Tube
 
 if TYPE_CHECKING:
     from app.workspace import Workspace
@@ -55,15 +55,23 @@ def _video(w: Workspace) -> object:
 
 
 def _selection(w: Workspace) -> object:
-    return w.session.spans.selection or w.session.actors.selection
+    return w.session.selection.items
+
+
+def _nameable(w: Workspace) -> object:
+    return w.session.selection.items or w.session.selection.mark_s is not None
+
+
+def _several_subjects(w: Workspace) -> object:
+    return len(w.session.annotations.subjects) > 1
 
 
 def _edges(w: Workspace) -> object:
-    return w.session.spans.selection or w.session.spans.moment
+    return w.session.selection.spans or w.session.selection.moment
 
 
 def _track(w: Workspace) -> object:
-    return w.session.actors.selection
+    return w.session.selection.tracked_subject
 
 
 def _hits(w: Workspace) -> object:
@@ -75,7 +83,7 @@ def _collection(w: Workspace) -> object:
 
 
 def _classes(w: Workspace) -> object:
-    return w.session.spans.classes
+    return w.session.annotations.classes
 
 
 def _in_state(state: State, w: Workspace) -> object:
@@ -93,29 +101,28 @@ def _toggle(part: str, title: str, keys: str, icon: str) -> Action:
     return Action(part, title, flip, keys, icon, _take, lambda w: w.stage.shown[part])
 
 
-def _relabel_as(position: int, w: Workspace) -> None:
-    for action in list(w.session.spans.classes.values())[position : position + 1]:
-        w.editor.relabel(action.name)
+def _name_as(name: str, w: Workspace) -> None:
+    """The span that is being marked, or else the selection."""
+    if w.session.selection.mark_s is None:
+        w.review.relabel(name)
+    else:
+        w.spans.add(name, *w.spans.marked_s())
 
 
-def _finish_marking(w: Workspace) -> None:
-    w.name_span(*w.review.marked_span())
+def _name_by_digit(position: int, w: Workspace) -> None:
+    for action in list(w.session.annotations.classes.values())[position : position + 1]:
+        _name_as(action.name, w)
 
 
-def _visit_proposal(direction: int, w: Workspace) -> None:
-    (w.tracking if w.session.video else w.review).visit_proposal(direction)
+def _name_by_picker(w: Workspace) -> None:
+    if w.session.selection.mark_s is None:
+        w.ask_class(w.review.relabel)
+    else:
+        w.spans.mark_end()
 
 
-def _propose(w: Workspace) -> None:
-    w.scheduler.again(w.library.selected())
-    w.detection.propose(w.library.selected())
-
-
-def _propose_all(w: Workspace) -> None:
-    w.scheduler.catch_up()
-    w.session.jobs.run_in_thread(
-        videos, lambda clips: w.detection.propose([c for c in clips if not (c.model or c.done)])
-    )
+def _editor(w: Workspace) -> SpanEditor | TrackEditor:
+    return w.tracks if w.session.selection.tracks else w.spans
 
 
 def _shift_confidence(percent: int, w: Workspace) -> None:
@@ -126,14 +133,6 @@ def _shift_confidence(percent: int, w: Workspace) -> None:
 def _more_like(w: Workspace) -> None:
     w.search.more_like()
     w.bring_up(w.search)
-
-
-def _export_overlay(w: Workspace) -> None:
-    dialog = w.ask.dialog("Export the video with its boxes", Mode.AnyFile, "MP4 video (*.mp4)")
-    dialog.setDefaultSuffix("mp4")
-    for path in w.ask.answer(dialog):
-        refuse_inputs(path, w.session.project.files())
-        w.detection.export_overlay(path)
 
 
 def menus() -> dict[str, list[Action | None]]:
@@ -153,7 +152,7 @@ def menus() -> dict[str, list[Action | None]]:
             Action("import_here", "Import into this clip…", lambda w: w.exchange.ask_import(into_open_clip=True), when=_clip),
             Action("import_folder", "Import a folder of label files…", lambda w: w.exchange.ask_import_folder()),
             Action("export", "Export labels…", lambda w: w.exchange.ask_export(), "Ctrl+E", "export-variant"),
-            Action("export_overlay", "Export the video with its boxes…", _export_overlay, when=_video),
+            Action("export_overlay", "Export the video with its boxes…", lambda w: w.exchange.ask_export_overlay(), when=_video),
             None,
             Action("author", "Set your name…", lambda w: w.files.ask_author()),
             Action("quit", "Quit", lambda w: w.window().close(), "Ctrl+Q"),
@@ -162,35 +161,37 @@ def menus() -> dict[str, list[Action | None]]:
             Action("undo", "Undo", lambda w: w.session.history.undo(), "Ctrl+Z", "undo", lambda w: w.session.history.canUndo()),
             Action("redo", "Redo", lambda w: w.session.history.redo(), "Ctrl+Shift+Z Ctrl+Y", "redo", lambda w: w.session.history.canRedo()),
             None,
-            Action("mark_start", "Mark a span's start", lambda w: w.review.mark_start(), "I", "ray-start", _media),
-            Action("mark_end", "Mark its end and name it", _finish_marking, "O", "ray-end", _media),
-            Action("relabel", "Relabel…", lambda w: w.ask_class(w.editor.relabel), "R", "tag-outline", _selection),
-            *(Action(f"class_{n}", f"Relabel as class {n}", partial(_relabel_as, n - 1), str(n), when=_selection) for n in range(1, 10)),
+            Action("mark_start", "Mark a span's start", lambda w: w.spans.mark_start(), "I", "ray-start", _media),
+            Action("mark_end", "Mark its end and name it", lambda w: w.spans.mark_end(), "O", "ray-end", _media),
+            Action("relabel", "Relabel…", _name_by_picker, "R", "tag-outline", _nameable),
+            *(Action(f"class_{n}", f"Relabel as class {n}", partial(_name_by_digit, n - 1), str(n), when=_nameable) for n in range(1, 10)),
             None,
-            Action("set_start", "Set start to the playhead", lambda w: w.review.set_start(), "[", when=_edges),
-            Action("set_end", "Set end to the playhead", lambda w: w.review.set_end(), "]", when=_edges),
-            Action("nudge_back", "Nudge the nearer edge back", lambda w: w.review.nudge(-1), "Alt+Left", when=_edges),
-            Action("nudge_on", "Nudge the nearer edge on", lambda w: w.review.nudge(1), "Alt+Right", when=_edges),
-            Action("split", "Split at the playhead", lambda w: w.editor.split(), "S", "content-cut", _media),
-            Action("merge", "Merge", lambda w: w.editor.merge(), "M", "arrow-collapse-horizontal", _selection),
+            Action("set_start", "Set start to the playhead", lambda w: w.spans.set_edge(START), "[", when=_edges),
+            Action("set_end", "Set end to the playhead", lambda w: w.spans.set_edge(END), "]", when=_edges),
+            Action("nudge_back", "Nudge the nearer edge back", lambda w: w.spans.nudge(-1), "Alt+Left", when=_edges),
+            Action("nudge_on", "Nudge the nearer edge on", lambda w: w.spans.nudge(1), "Alt+Right", when=_edges),
+            Action("split", "Split at the playhead", lambda w: _editor(w).split(), "S", "content-cut", _media),
+            Action("merge", "Merge", lambda w: _editor(w).merge(), "M", "arrow-collapse-horizontal", _selection),
             None,
-            Action("select_all", "Select all", lambda w: w.session.spans.select(w.session.spans.items), "Ctrl+A", when=_media),
+            Action("select_all", "Select all", lambda w: w.session.selection.select(w.session.annotations.spans), "Ctrl+A", when=_media),
             Action("clear", "Select nothing", lambda w: w.review.clear(), "Esc", cancels_drag=True),
         ],
         "Review": [
-            Action("next_proposal", "Next proposal", partial(_visit_proposal, 1), "Tab", when=_media),
-            Action("previous_proposal", "Previous proposal", partial(_visit_proposal, -1), "Shift+Tab", when=_media),
+            Action("next_proposal", "Next proposal", lambda w: w.review.visit_proposal(1), "Tab", when=_media),
+            Action("previous_proposal", "Previous proposal", lambda w: w.review.visit_proposal(-1), "Shift+Tab", when=_media),
             Action("next_label", "Next label", lambda w: w.review.visit_label(1), "Down", when=_media),
             Action("previous_label", "Previous label", lambda w: w.review.visit_label(-1), "Up", when=_media),
+            Action("next_subject", "Next person or actor", lambda w: w.review.visit_subject(), "P", "account-switch-outline", _several_subjects),
+            Action("rename_subject", "Name the person or actor…", lambda w: ask_subject_name(w, w.session), "F2", when=lambda w: w.session.selection.subject and not isinstance(w.session.selection.subject, Tube)),
             None,
-            Action("accept", "Accept", lambda w: w.editor.accept(), "Return Enter", "check", _selection),
-            Action("remove", "Reject or delete", lambda w: w.editor.remove(), "Del Backspace", "trash-can-outline", _selection),
-            Action("accept_all", "Accept all shown", lambda w: (w.tracking if w.session.video else w.review).accept_all(), "Shift+Return Shift+Enter", "check-all", lambda w: w.session.spans.proposals or w.session.actors.tubes, short="Accept all"),
+            Action("accept", "Accept", lambda w: w.review.accept(), "Return Enter", "check", _selection),
+            Action("remove", "Reject or delete", lambda w: w.review.remove(), "Del Backspace", "trash-can-outline", _selection),
+            Action("accept_all", "Accept all shown", lambda w: w.review.accept_all(), "Shift+Return Shift+Enter", "check-all", lambda w: w.review.pending, short="Accept all"),
             Action("more", "Show weaker proposals", partial(_shift_confidence, -5), ";"),
             Action("fewer", "Show only stronger proposals", partial(_shift_confidence, 5), "'"),
             None,
-            Action("propose", "Propose", _propose, "Ctrl+R", "auto-fix", _clip),
-            Action("propose_all", "Propose for the remaining clips", _propose_all),
+            Action("propose", "Propose", lambda w: w.scheduler.propose(w.library.selected()), "Ctrl+R", "auto-fix", _clip),
+            Action("propose_all", "Propose for the remaining clips", lambda w: w.scheduler.propose_remaining()),
             Action("model", "Choose the model…", lambda w: ModelDialog(w, w.session, w.files.choose_model).open()),
             Action("train", "Train", lambda w: w.bring_up(w.training), "Ctrl+T", "school-outline"),
             None,
@@ -215,17 +216,17 @@ def menus() -> dict[str, list[Action | None]]:
             Action("remove_clips", "Remove from the project", lambda w: w.library.remove_selected(), when=_clip),
         ],
         "Actors": [
-            Action("keyframe", "Set or clear a keyframe", lambda w: w.tracking.toggle_keyframe(), "K", "rhombus-outline", _track),
-            Action("next_keyframe", "Next keyframe", lambda w: w.tracking.visit_keyframe(1), "Ctrl+Right", when=_track),
-            Action("previous_keyframe", "Previous keyframe", lambda w: w.tracking.visit_keyframe(-1), "Ctrl+Left", when=_track),
-            Action("absent", "Mark the actor absent", lambda w: w.tracking.mark_absent(), "A", "account-off-outline", _track),
-            Action("swap", "Swap two tracks from here", lambda w: w.tracking.swap(), "X", "swap-horizontal", _track),
-            Action("retrack", "Track forward from this box", lambda w: w.detection.retrack(), "W", "ray-start-arrow", _track),
+            Action("keyframe", "Set or clear a keyframe", lambda w: w.tracks.toggle_keyframe(), "K", "rhombus-outline", _track),
+            Action("next_keyframe", "Next keyframe", lambda w: w.tracks.visit_keyframe(1), "Ctrl+Right", when=_track),
+            Action("previous_keyframe", "Previous keyframe", lambda w: w.tracks.visit_keyframe(-1), "Ctrl+Left", when=_track),
+            Action("absent", "Mark the actor absent", lambda w: w.tracks.mark_absent(), "A", "account-off-outline", _track),
+            Action("swap", "Swap two tracks from here", lambda w: w.tracks.swap(), "X", "swap-horizontal", _track),
+            Action("retrack", "Track forward from this box", lambda w: w.retracker.start(), "W", "ray-start-arrow", _track),
             None,
             Action("heat", "Show the prediction error", lambda w: w.video_view.toggle_heat(), "H", "fire", _video, lambda w: w.video_view.heat),
             Action("fit_picture", "Fit the picture", lambda w: w.video_view.fit(), "Z", "fit-to-screen-outline", _video),
             Action("groups", "Name actions in groups…", lambda w: NamingDialog(w, w.session).show(), icon="shape-outline"),
-            Action("actor_options", "How actors are found…", lambda w: ActorOptionsDialog(w, w.session, w.detection).open()),
+            Action("actor_options", "How actors are found…", lambda w: ActorOptionsDialog(w, w.preferences).open()),
         ],
         "Search": [
             Action("search", "Search", lambda w: w.bring_up(w.search, w.search.field), "Ctrl+F", "magnify"),
@@ -246,6 +247,7 @@ def menus() -> dict[str, list[Action | None]]:
             Action("add_class", "Add a class…", lambda w: w.classes.add(), icon="plus"),
             Action("rename_class", "Rename the class…", lambda w: w.classes.rename(), icon="pencil-outline", when=_classes),
             Action("colour_class", "Colour the class…", lambda w: w.classes.recolour(), icon="palette-outline", when=_classes),
+            Action("threshold_class", "Set the class's confidence…", lambda w: w.classes.ask_threshold(), icon="tune-variant", when=_classes),
             Action("merge_class", "Merge the class into another…", lambda w: w.classes.merge(), icon="call-merge", when=_classes),
             Action("remove_class", "Remove the class", lambda w: w.classes.remove(), icon="minus", when=_classes),
         ],

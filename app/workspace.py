@@ -11,12 +11,13 @@ from PySide6.QtWidgets import QDialog, QDockWidget, QMainWindow, QTabWidget, QWi
 
 from app.commands import Commands
 from app.controllers.backups import BackupService
-from app.controllers.detection import ActorDetection
 from app.controllers.exchange import LABEL_SUFFIXES, Exchange
 from app.controllers.files import Files
 from app.controllers.proposals import ProposalScheduler
+from app.controllers.retracking import Retracker
 from app.controllers.review import Review
-from app.controllers.tracks import Tracking
+from app.controllers.spans import SpanEditor
+from app.controllers.tracks import TrackEditor
 from app.dialogs.file_chooser import FileChooser
 from app.dialogs.messages import show_message
 from app.jobs.runner import close_runners
@@ -51,24 +52,26 @@ class Workspace(QMainWindow):
         self.preferences, self.ask = preferences, FileChooser(self, preferences)
         self.session = session = Session(project, preferences, self)
         self.playback, self.stage = session.playback, Stage(self)
-        self.review, self.tracking = Review(session), Tracking(session)
-        self.scheduler, self.detection = ProposalScheduler(session), ActorDetection(session)
+        self.review = Review(session, self.ask_class)
+        self.spans, self.tracks = SpanEditor(session, self.ask_class), TrackEditor(session)
+        self.scheduler, self.retracker = ProposalScheduler(session), Retracker(session)
         self.backups = BackupService(session)
         self.files, self.exchange = Files(session, self.ask), Exchange(session, self.ask)
         self.commands = commands = Commands(self)
 
-        self.video_view = VideoView(session, self.detection.detections)
-        self.box_mouse = BoxMouse(self.video_view, session, self.tracking)
+        self.video_view = VideoView(session)
+        self.box_mouse = BoxMouse(self.video_view, session, self.tracks)
         self.viewer = Viewer(session, self.stage, self.video_view, commands)
         self.library = Library(session, self.scheduler, commands)
         self.search = Search(session, self.scheduler, commands)
         self.classes = ClassList(session, commands)
-        self.inspector = Inspector(session, self.review, commands)
+        self.inspector = Inspector(session, self.spans, commands)
         self.training = Training(session)
-        self.timeline = Timeline(session, self.review, self.scheduler.queue, commands)
+        self.timeline = Timeline(session, self.spans, self.scheduler, commands)
         jobs = [
-            JobProgress(self.scheduler.queue.job, self.scheduler.queue.cancel),
-            JobProgress(self.detection.job, self.detection.stop),
+            JobProgress(self.scheduler.takes.job, self.scheduler.takes.cancel),
+            JobProgress(self.scheduler.videos.job, self.scheduler.videos.cancel),
+            JobProgress(self.retracker.job, self.retracker.stop),
             JobProgress(session.jobs.process),
             JobProgress(session.jobs.long),
         ]
@@ -77,22 +80,11 @@ class Workspace(QMainWindow):
         self._connect()
         self._refresh()
 
-    @property
-    def editor(self) -> Review | Tracking:
-        """In a video the keys act on tracks, unless a span is selected."""
-        return (
-            self.tracking
-            if self.session.video and not self.session.spans.selection
-            else self.review
-        )
-
     def _connect(self) -> None:
         session = self.session
-        self.timeline.mouse.drawn.connect(self.name_span)
-        self.detection.progressed.connect(self.video_view.update)
         self.search.searcher.copies_found.connect(self.library.clips.set_copies)
         self.training.monitor.progressed.connect(self.status.training.setText)
-        self.scheduler.queue.finished.connect(
+        self.scheduler.takes.finished.connect(
             lambda found: self.status.device.setText(f"{found.device.upper()} ")
         )
         self.training.history.details_requested.connect(self._show_run)
@@ -102,8 +94,7 @@ class Workspace(QMainWindow):
         for signal in (
             session.clip_changed,
             session.edited,
-            session.spans.selection_changed,
-            session.actors.selection_changed,
+            session.selection.changed,
             session.playback.changed,
             session.history.indexChanged,
             self.search.searcher.answered,
@@ -151,11 +142,6 @@ class Workspace(QMainWindow):
     def ask_class(self, chosen: Callable[[str], object]) -> None:
         ask_class(self, self.session, chosen)
 
-    def name_span(self, start_s: float, end_s: float) -> None:
-        self.playback.set_playing(False)
-        editor = self.tracking if self.session.actors.selection else self.review
-        self.ask_class(lambda name: editor.add(name, start_s, end_s))
-
     def _refresh(self) -> None:
         clip, project = self.session.clip, self.session.project.path.stem
         self.setWindowTitle(f"{clip.key} — {project}" if clip else project)
@@ -179,6 +165,7 @@ class Workspace(QMainWindow):
         self.preferences.setValue("panels", self.saveState())
         for dialog in self.findChildren(QDialog):
             dialog.reject()
+        self.setFocus()  # A field that is being typed in keeps its text as it loses the focus.
         self.session.remember_clip()
         self.session.open_clip(None)
         self.training.shut_down()

@@ -96,7 +96,7 @@ def steps(workspace, folder):
         "next proposal": lambda: (run("next_proposal")(), workspace.playback.set_playing(False)),
         "accept": run("accept"),
         "reject": run("remove"),
-        "add a label": lambda: workspace.review.add("walk", 1, 2),
+        "add a label": lambda: workspace.spans.add("walk", 1, 2),
         "relabel": run("class_2"),
         "undo": run("undo"),
         "accept all": run("accept_all"),

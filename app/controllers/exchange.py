@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,11 +11,15 @@ from PySide6.QtCore import QObject, Signal
 from app.dialogs.file_chooser import FileChooser, Mode
 from app.dialogs.importing import ImportDialog
 from app.dialogs.messages import show_message
+from app.jobs import video_tasks
 from app.jobs.threads import Tracker
 from app.state.session import Session
 from locate_core.errors import InputError
+from locate_core.files import refuse_inputs
+from locate_core.labels.span import Span
 from locate_core.project.backups import back_up
 from locate_core.project.project import SUFFIX, Project
+from locate_core.project.records import Scene
 from locate_core.project.store.edit import Edit
 
 if TYPE_CHECKING:
@@ -114,4 +119,29 @@ class Exchange(QObject):
                 project, path, format_name, overwrite=confirmed, progress=progress
             ),
             written,
+        )
+
+    def ask_export_overlay(self) -> None:
+        dialog = self._ask.dialog(
+            "Export the video with its boxes", Mode.AnyFile, "MP4 video (*.mp4)"
+        )
+        dialog.setDefaultSuffix("mp4")
+        for path in self._ask.answer(dialog):
+            self._export_overlay(path)
+
+    def _export_overlay(self, path: Path) -> None:
+        session, annotations = self._session, self._session.annotations
+        assert session.clip
+        refuse_inputs(path, session.project.files())
+        scene = [
+            Span(annotations.class_of(label).name, label.start_s, label.end_s)
+            for label in annotations.labels
+            if isinstance(annotations.subjects[label.subject_id], Scene)
+        ]
+        tracks = [actor.track for actor in annotations.actors]
+        colours = {action.name: action.colour for action in annotations.classes.values()}
+        session.jobs.run_in_process(
+            "Drawing the video",
+            partial(video_tasks.draw_overlay, session.clip, path, tracks, scene, colours),
+            lambda _: session.noticed.emit(f"Wrote {path}"),
         )

@@ -3,20 +3,19 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QFormLayout, QWidget
 
-from app.controllers.detection import ActorDetection
 from app.jobs.video_tasks import ActorOptions
-from app.state.session import Session
+from app.state.preferences import Preferences
 from app.widgets.basic import PathField, combo, having
 
 
 class ActorOptionsDialog(QDialog):
-    def __init__(self, parent: QWidget, session: Session, detection: ActorDetection) -> None:
+    def __init__(self, parent: QWidget, preferences: Preferences) -> None:
         super().__init__(parent)
-        self._session, self._detection = session, detection
+        self._preferences = preferences
         self.setWindowTitle("Finding actors")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setMinimumWidth(480)
-        now = detection.options
+        now = preferences.actor_options
         self.preset = combo(
             {"Default: fast": "default", "The paper's: VGG-16 on every frame": "paper"}
         )
@@ -30,7 +29,7 @@ class ActorOptionsDialog(QDialog):
         )
         self.weights = PathField(guarded=False)
         self.weights.setPlaceholderText("Download from Hugging Face on first use")
-        self.weights.setText(str(session.preferences.weights_folder or ""))
+        self.weights.setText(str(now.weights or ""))
         buttons = QDialogButtonBox(
             QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel
         )
@@ -47,8 +46,10 @@ class ActorOptionsDialog(QDialog):
         form.addRow(buttons)
 
     def _keep(self) -> None:
-        self._detection.options = ActorOptions(
-            self.preset.currentData(), self.source.currentData(), self.group.isChecked()
+        self._preferences.actor_options = ActorOptions(
+            preset=self.preset.currentData(),
+            source=self.source.currentData(),
+            group=self.group.isChecked(),
+            weights=self.weights.path,
         )
-        self._session.preferences.weights_folder = self.weights.path
         self.accept()

@@ -47,7 +47,7 @@ class DashboardDialog(QDialog):
             if ruled
             else "No proposal has been reviewed yet."
         )
-        classes, most = self._session.spans.classes, max([1, *figures.spans.values()])
+        classes, most = self._session.annotations.classes, max([1, *figures.spans.values()])
         counts = sorted(
             ((n, classes[i]) for i, n in figures.spans.items() if i in classes),
             key=lambda pair: -pair[0],

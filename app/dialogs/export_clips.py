@@ -1,9 +1,9 @@
 """Exporting moments for other tools."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from functools import partial
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
 
 from PySide6.QtCore import Qt
@@ -17,6 +17,7 @@ from PySide6.QtWidgets import (
 )
 
 from app.jobs.motion_tasks import export_moments
+from app.state.media import clip_as_read_for
 from app.state.session import Session
 from app.widgets.basic import PathField, combo, having
 from locate_core.errors import InputError
@@ -72,12 +73,9 @@ class ExportClipsDialog(QDialog):
         changes = self.fps.value() or None, self.mirror.isChecked(), self.in_place.isChecked()
         cuts, taken = [], set[Path]()
         for moment in self._moments:
-            if clip := session.project.clip(moment.clip_id):
-                name = re.sub(
-                    r"[^\w.-]+", "_", f"{clip.key[-120:]}_{moment.start_s:.2f}-{moment.end_s:.2f}"
-                )
-                names = (folder / f"{name}{f'_{n}' * (n > 1)}{suffix}" for n in count(1))
-                taken.add(path := next(p for p in names if p not in taken and not p.exists()))
+            if clip := clip_as_read_for(session.project, moment):
+                stem = f"{clip.key[-120:]}_{moment.start_s:.2f}-{moment.end_s:.2f}"
+                taken.add(path := _free_path(folder, re.sub(r"[^\w.-]+", "_", stem), suffix, taken))
                 cuts.append((clip, ExportOptions(moment.start_s, moment.end_s, *changes), path))
 
         def done(faults: list[InputError]) -> None:
@@ -89,3 +87,9 @@ class ExportClipsDialog(QDialog):
 
         session.jobs.run_in_process("Exporting", partial(export_moments, cuts), done)
         self.accept()
+
+
+def _free_path(folder: Path, stem: str, suffix: str, taken: Set[Path]) -> Path:
+    stems = chain([stem], (f"{stem}_{number}" for number in count(2)))
+    paths = (folder / f"{each}{suffix}" for each in stems)
+    return next(path for path in paths if path not in taken and not path.exists())

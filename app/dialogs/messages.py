@@ -1,6 +1,6 @@
 """Telling the user something that they must not miss."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMessageBox, QWidget
@@ -35,6 +35,19 @@ def confirm(parent: QWidget, text: str, answer: str, then: Callable[[], object])
     box.accepted.connect(then)
     box.open()
     return box
+
+
+def choose(
+    parent: QWidget, title: str, text: str, answers: Mapping[str, Callable[[], object]]
+) -> None:
+    """Ask a question that has several answers, besides Cancel. Enter gives the first."""
+    box = _box(parent, _Icon.Question, title, text)
+    buttons = [box.addButton(answer, QMessageBox.ButtonRole.AcceptRole) for answer in answers]
+    for button, then in zip(buttons, answers.values(), strict=True):
+        button.clicked.connect(lambda _checked=False, then=then: then())
+    box.setDefaultButton(buttons[0])
+    box.addButton(QMessageBox.StandardButton.Cancel)
+    box.open()
 
 
 def _box(parent: QWidget | None, kind: QMessageBox.Icon, title: str, text: str) -> QMessageBox:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -20,6 +20,7 @@ from locate_core.errors import InputError
 from locate_core.labels.boxes import Box
 from locate_core.labels.span import Span
 from locate_core.labels.tracks import Track
+from locate_core.project.project import Project
 from locate_core.project.records import Clip
 from locate_core.scan import Scan, scan_video
 from locate_core.video import open_video
@@ -31,7 +32,7 @@ if TYPE_CHECKING:
 
 _Item = TypeVar("_Item")
 _MOST_TUBES = 30
-_NEWS_S = 0.1
+_BATCH_S = 0.1
 _loaded: dict[str, tuple[object, Any]] = {}
 
 
@@ -46,23 +47,39 @@ class ActorOptions:
 
 @dataclass(frozen=True)
 class FrameDetections:
-    """What the model made of one frame."""
+    """The boxes that the model chose in one frame, its other candidates, and its prediction error."""
 
-    chosen: list[Box]
-    others: list[Box]
-    heat: Ints  # [rows, columns], from 0 to 255
+    chosen: list[Box] = field(default_factory=list)
+    others: list[Box] = field(default_factory=list)
+    heat: Ints | None = None  # [rows, columns], from 0 to 255
 
 
-def find_actors(
-    clip: Clip, options: ActorOptions, title: str, send: Send
-) -> tuple[Scan, list[Track]]:
-    """Tells detections by frame as it goes. What the model learns carries on to the next video."""
+@dataclass(frozen=True)
+class FoundTubes:
+    clip: Clip
+    scan: Scan
+    model: str = ""
+    tubes: Sequence[Track] = ()
+
+    @property
+    def scans(self) -> dict[int, Scan]:
+        return {self.clip.id: self.scan}
+
+    def store(self, project: Project) -> None:
+        if self.scan.error:
+            project.store_scans(self.scans)
+        else:
+            project.store_tubes(self.clip.id, self.scan, self.model, self.tubes)
+
+
+def find_actors(clip: Clip, options: ActorOptions, title: str, send: Send) -> FoundTubes:
+    """Sends `FrameDetections` by frame as it goes. What the model learns carries to the next video."""
     scan, video = scan_video(clip.path, clip.options)
     if not video:
-        return scan, []
+        return FoundTubes(clip, scan)
     with video:
         run = _actor_model(options, send).run(video, group=options.group)
-        for batch in _timely(run):
+        for batch in _in_batches(run):
             send(
                 {
                     s.frame: FrameDetections(
@@ -72,18 +89,18 @@ def find_actors(
                 }
             )
             send(JobStatus(title, batch[-1].frame / video.frames))
-    return scan, [*run.tubes().values()][:_MOST_TUBES]
+    return FoundTubes(clip, scan, f"AC-HPL {options.preset}", [*run.tubes().values()][:_MOST_TUBES])
 
 
 def follow(
     clip: Clip, track: Track, frame: int, proposed: Mapping[int, Sequence[Box]], send: Send
 ) -> None:
-    """Tells the boxes by frame, so that stopping keeps those found so far."""
+    """Sends the boxes by frame, so that stopping keeps those found so far."""
     from locate_core.achpl.retracking import retrack
 
     with open_video(clip.path, clip.options.fps) as video:
         frames = min(track.next_manual(frame), video.frames) - frame
-        for batch in _timely(retrack(video, track, frame, proposed)):
+        for batch in _in_batches(retrack(video, track, frame, proposed)):
             send(dict(batch))
             send(JobStatus("Tracking", (batch[-1][0] - frame) / frames))
 
@@ -164,16 +181,16 @@ def _actor_model(options: ActorOptions, send: Send) -> ActorModel:
             model.learner.load(options.state)
         return model
 
-    return _kept("actors", replace(options, group=False), load)
+    return _cached("actors", replace(options, group=False), load)
 
 
 def _describer(folder: Path | None, send: Send) -> ActionEncoder:
     from locate_core.achpl.features import ActionEncoder
 
-    return _kept("describer", folder, lambda: ActionEncoder.load(None, _weights(folder, send)))
+    return _cached("describer", folder, lambda: ActionEncoder.load(None, _weights(folder, send)))
 
 
-def _kept(name: str, key: object, load: Callable[[], _Item]) -> _Item:
+def _cached(name: str, key: object, load: Callable[[], _Item]) -> _Item:
     """A network stays loaded until it is wanted with other settings."""
     if name not in _loaded or _loaded[name][0] != key:
         _loaded[name] = (key, load())
@@ -184,12 +201,12 @@ def _weights(folder: Path | None, send: Send) -> Weights:
     return Weights(folder, lambda name, share: send(JobStatus(f"Downloading {name}", share)))
 
 
-def _timely(items: Iterable[_Item]) -> Iterator[list[_Item]]:
+def _in_batches(items: Iterable[_Item]) -> Iterator[list[_Item]]:
     """In batches, a few times a second."""
     batch, sent_s = [], time.monotonic()
     for item in items:
         batch.append(item)
-        if time.monotonic() > sent_s + _NEWS_S:
+        if time.monotonic() > sent_s + _BATCH_S:
             yield batch
             batch, sent_s = [], time.monotonic()
     if batch:

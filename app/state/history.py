@@ -1,6 +1,9 @@
 """Undo and redo of a project's edits."""
 
-from PySide6.QtCore import Signal
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from locate_core.errors import InputError
@@ -12,10 +15,27 @@ class History(QUndoStack):
     replayed = Signal(object)  # Edit, as it was applied
     failed = Signal(object)  # InputError
 
-    def record(self, database: Database, edit: Edit) -> None:
-        """`edit` is already on disk."""
-        if edit.changes:
-            self.push(_Step(self, database, edit))
+    def __init__(self, database: Database, parent: QObject) -> None:
+        super().__init__(parent)
+        self._database = database
+        self._group: Edit | None = None
+
+    def record(self, edit: Edit) -> None:
+        """Add an edit that is already on disk as the next undo step."""
+        if self._group:
+            self._group.changes += edit.changes
+        elif edit.changes:
+            self.push(_Step(self, self._database, edit))
+
+    @contextmanager
+    def grouped(self, title: str) -> Iterator[None]:
+        """The edits that are recorded meanwhile become one step."""
+        group = self._group = Edit(title)
+        try:
+            yield
+        finally:
+            self._group = None
+            self.record(group)
 
 
 class _Step(QUndoCommand):
@@ -25,12 +45,12 @@ class _Step(QUndoCommand):
         self._in_effect = True
 
     def undo(self) -> None:
-        self._bring(in_effect=False)
+        self._replay(in_effect=False)
 
     def redo(self) -> None:
-        self._bring(in_effect=True)
+        self._replay(in_effect=True)
 
-    def _bring(self, *, in_effect: bool) -> None:
+    def _replay(self, *, in_effect: bool) -> None:
         if in_effect == self._in_effect:
             return
         edit = self._edit if in_effect else self._edit.inverse()

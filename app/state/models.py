@@ -4,10 +4,11 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
+from app.state.confidence import Confidence
 from locate_core.errors import InputError
 from locate_core.locate.card import DEFAULT_MODEL, identity, read_card
 from locate_core.locate.choice import choose_model, chosen_model
-from locate_core.project.project import Project
+from locate_core.project.project import WEAKEST_PROPOSAL, Project
 from locate_core.search import model as search_models
 
 
@@ -35,18 +36,21 @@ class Models(QObject):
         """The shipped weights that search and fine-tuning run from: "default" or "open"."""
         return search_models.chosen_model(self._project)
 
-    @property
-    def threshold(self) -> float:
-        chosen = self._project.thresholds(self.name).get(None)
-        return self.card.threshold if chosen is None else chosen
+    def confidence(self) -> Confidence:
+        """As the user left it for the model in use."""
+        own = self._project.thresholds(self.name)
+        usual = own.get(None, self.card.threshold)
+        level = self._project.setting(f"confidence {self.name}")
+        known = isinstance(level, float) and WEAKEST_PROPOSAL <= level <= 1
+        return Confidence(level if known else usual, usual, {i for i in own if i is not None})
 
     def follow(self) -> None:
         """Another window or a command may have chosen other models."""
         if (chosen_model(self._project), self.family) != self._chosen:
             self.adopt(self._project)
 
-    def keep_threshold(self, threshold: float) -> None:
-        self._project.set_threshold(self.name, None, threshold)
+    def keep_confidence(self, level: float) -> None:
+        self._project.set_setting(f"confidence {self.name}", level)
 
     def use(self, model: str) -> None:
         read_card(model)

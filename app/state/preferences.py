@@ -4,6 +4,8 @@ from pathlib import Path
 
 from PySide6.QtCore import QSettings
 
+from app.jobs.video_tasks import ActorOptions
+
 
 class Preferences(QSettings):
     def __init__(self, path: Path) -> None:
@@ -29,6 +31,23 @@ class Preferences(QSettings):
     @weights_folder.setter
     def weights_folder(self, folder: Path | None) -> None:
         self.setValue("weights", str(folder or ""))
+
+    @property
+    def actor_options(self) -> ActorOptions:
+        searches = self.text("actors/source") == "selective-search"
+        return ActorOptions(
+            preset=self.text("actors/preset", "default"),
+            source="selective-search" if searches else "detr",
+            group=bool(self.value("actors/group", False, bool)),
+            weights=self.weights_folder,
+        )
+
+    @actor_options.setter
+    def actor_options(self, options: ActorOptions) -> None:
+        self.setValue("actors/preset", options.preset)
+        self.setValue("actors/source", options.source)
+        self.setValue("actors/group", options.group)
+        self.weights_folder = options.weights
 
     def _folder(self, name: str) -> Path | None:
         return Path(text) if (text := self.text(name)) else None

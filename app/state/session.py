@@ -6,21 +6,22 @@ from typing import Concatenate, ParamSpec
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from app.jobs.loading import ClipLoader
+from app.jobs.clip_loader import ClipLoader
 from app.jobs.project_jobs import ProjectJobs
-from app.jobs.takes import Loaded, Take, on_licensed_body
-from app.state.actors import Actors
+from app.state.annotations import Annotations
+from app.state.detections import Detections
 from app.state.history import History
+from app.state.media import Loaded, Media, Performer, Take, on_licensed_bodies
 from app.state.models import Models
 from app.state.playback import Playback
 from app.state.preferences import Preferences
-from app.state.spans import Spans
+from app.state.selection import Selection
 from locate_core.errors import InputError
 from locate_core.labels.clock import Clock
 from locate_core.motion.library import TakeFile, find_takes
 from locate_core.project import clip_edits
 from locate_core.project.project import Project
-from locate_core.project.records import Clip
+from locate_core.project.records import Clip, Person
 from locate_core.project.store.edit import Edit
 from locate_core.scan import Scan
 from locate_core.video import Video
@@ -44,16 +45,24 @@ class Session(QObject):
         self.project, self.preferences = project, preferences
         project.author = preferences.text("author", project.author)
         self.clip: Clip | None = None
-        self.media: Take | Video | None = None  # None while the clip loads, or if it cannot
+        self.media: Media | None = None  # None while the clip loads, or if it cannot
         self.fault: InputError | None = None
-        self.playback, self.spans, self.actors = Playback(self), Spans(self), Actors(self)
-        self.history, self.models, self.loader = History(self), Models(self), ClipLoader(self)
+        self.playback, self.annotations = Playback(self), Annotations(self)
+        self.selection = Selection(self.annotations, self.playback, self)
+        self.detections = Detections(self.playback, self)
+        self.history, self.models, self.loader = (
+            History(project.database, self),
+            Models(self),
+            ClipLoader(self),
+        )
         self.jobs = ProjectJobs(project, self.failed.emit, self.alerted.emit, self)
         self._then: Callable[[], object] | None = None
         self.history.replayed.connect(self._replayed)
         self.history.failed.connect(self.failed)
         self.loader.loaded.connect(self._loaded)
-        self.models.changed.connect(lambda: self.spans.set_threshold(self.models.threshold))
+        self.models.changed.connect(
+            lambda: self.annotations.set_confidence(self.models.confidence())
+        )
         if error := self.models.adopt(project):
             QTimer.singleShot(
                 0, self, lambda: self.noticed.emit(f"{error}. Using the default model.")
@@ -68,8 +77,20 @@ class Session(QObject):
         return self.media if isinstance(self.media, Take) else None
 
     @property
+    def performer(self) -> Performer | None:
+        """The current subject's motion, if they are one of a take's people."""
+        subject, take = self.selection.subject, self.take
+        if take and isinstance(subject, Person) and subject.index < len(take.performers):
+            return take.performers[subject.index]
+        return None
+
+    @property
     def video(self) -> Video | None:
         return self.media if isinstance(self.media, Video) else None
+
+    def shows(self, clip_id: int) -> bool:
+        """Whether that clip is open, and has loaded."""
+        return bool(self.clip and self.clip.id == clip_id and self.media)
 
     def guarded(self, act: Callable[[], object]) -> Callable[[], None]:
         """For a slot: an error that the user should read is shown to them."""
@@ -103,6 +124,8 @@ class Session(QObject):
 
     def open_clip(self, clip: Clip | None, then: Callable[[], object] | None = None) -> None:
         self.clip, self.media, self.fault, self._then = clip, None, None, then
+        self.selection.reset()
+        self.detections.reset()
         self._read_clip()
         self.clip_changed.emit()
         if not clip:
@@ -111,7 +134,7 @@ class Session(QObject):
 
     def reveal(self, clip_id: int, then: Callable[[], object]) -> None:
         """Open the clip, unless it is open already, and `then` act on it."""
-        if self.clip and self.clip.id == clip_id and self.media:
+        if self.shows(clip_id):
             then()
         else:
             self.open_clip(self.project.clip(clip_id), then)
@@ -158,7 +181,7 @@ class Session(QObject):
         take, folder = self.take, self.preferences.body_folder
         if take and folder and take.motion.smpl:
             self.loader.current.run(
-                lambda: on_licensed_body(take, folder),
+                lambda: on_licensed_bodies(take, folder),
                 loaded,
                 lambda error: self.noticed.emit(f"Showing the built-in body. {error}"),
             )
@@ -166,6 +189,12 @@ class Session(QObject):
     def store(self, scans: dict[int, Scan]) -> None:
         self.guarded(lambda: self.project.store_scans(scans))()
         self.refresh(scans)
+
+    def set_class_threshold(self, class_id: int, threshold: float | None) -> None:
+        """With None, the class has its model's threshold again, and follows the slider."""
+        self.project.set_threshold(self.models.name, class_id, threshold)
+        self.annotations.confidence = self.models.confidence()
+        self._read_clip()
 
     def remember_clip(self) -> None:
         """For `start`. It is not done on opening a clip, where it would wait for other readers."""
@@ -193,7 +222,7 @@ class Session(QObject):
 
     def record(self, edit: Edit) -> None:
         """Take in an edit that is already on disk."""
-        self.history.record(self.project.database, edit)
+        self.history.record(edit)
         self.remember_clip()
         self._show(edit)
 
@@ -206,22 +235,25 @@ class Session(QObject):
             self.open_clip(clip)
 
     def _show(self, edit: Edit) -> None:
-        tables, ids = edit.tables(), edit.clip_ids()
+        tables, ids, had_spans = edit.tables(), edit.clip_ids(), bool(self.selection.spans)
         listing = any(c.table == "clips" and not (c.before and c.after) for c in edit.changes)
         self.refresh(
             None if listing or "mappings" in tables or len(ids) > 200 else ids, edit.stretch_s()
         )
         if self.clip and self.clip.id not in ids and "classes" in tables:
             self._read_clip()
-        if tracks := edit.ids("tracks"):
-            self.actors.select([actor for actor in self.actors.actors if actor.id in tracks][-1:])
-        elif (
-            tables <= {"labels", "verdicts", "classes"}
-            and edit.rows("labels")
-            and not self.actors.selection
-        ):
-            self.spans.select_labels(set(edit.ids("labels")))
+        self._select_changed(edit, prefer_labels=had_spans)
         self.edited.emit(edit)
+
+    def _select_changed(self, edit: Edit, *, prefer_labels: bool) -> None:
+        """Select what an edit made or changed. Of labels and tracks, it keeps to what it was."""
+        if not edit.tables() <= {"labels", "verdicts", "classes", "tracks"}:
+            return
+        labels, tracks = edit.ids("labels"), edit.ids("tracks")
+        if labels and (prefer_labels or not (tracks or self.selection.tracks)):
+            self.selection.select_labels(labels)
+        elif tracks:
+            self.selection.select([a for a in self.annotations.actors if a.id in tracks][-1:])
 
     def refresh(
         self, clip_ids: Iterable[int] | None = None, during_s: tuple[float, float] | None = None
@@ -235,8 +267,8 @@ class Session(QObject):
                 before.options,
             ):
                 self.open_clip(self.clip)
-            elif during_s and self.take:
-                self.spans.reread(self.project, self.clip.id, during_s)
+            elif during_s and self.media:
+                self.annotations.read_stretch(self.project, self.clip.id, during_s)
             else:
                 self._read_clip()
         elif ids is None or not self.clip:
@@ -253,7 +285,4 @@ class Session(QObject):
             self.noticed.emit(str(error))
 
     def _read_clip(self) -> None:
-        clip_id = self.clip.id if self.clip and self.media else None
-        if self.video or self.actors.items:
-            self.actors.read(self.project, clip_id if self.video else None)
-        self.spans.read(self.project, clip_id)
+        self.annotations.read(self.project, self.clip.id if self.clip and self.media else None)

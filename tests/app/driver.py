@@ -35,8 +35,8 @@ class Studio:
     workspace = property(attrgetter("window.workspace"))
     session = property(attrgetter("workspace.session"))
     playback = property(attrgetter("session.playback"))
-    spans = property(attrgetter("session.spans"))
-    actors = property(attrgetter("session.actors"))
+    annotations = property(attrgetter("session.annotations"))
+    selection = property(attrgetter("session.selection"))
 
     def activate(self, window=None):
         window = window or self.window
@@ -61,7 +61,7 @@ class Studio:
         name = self.session.models.name
         self.loaded().wait(
             lambda: (
-                not self.workspace.scheduler.queue.remaining
+                not self.workspace.scheduler.takes.remaining
                 and not any(
                     c.needs_proposals(name)
                     for c in self.session.project.clips()

@@ -15,6 +15,7 @@ from app.dialogs.keys import KeysDialog
 from app.dialogs.model import ModelDialog
 from app.panels.viewport import opengl
 from app.panels.viewport.sketch_view import SketchView
+from app.state.confidence import Confidence
 from tests.body.test_licensed import model
 from tests.synthetic import acted, save_take
 
@@ -29,22 +30,22 @@ def ready(studio, cli, sample, tmp_path):
 
 
 def entry(user, item):
-    return user.spans.classes[item.class_id].name, round(item.start_s, 4), round(item.end_s, 4)
+    return user.annotations.class_of(item).name, round(item.start_s, 4), round(item.end_s, 4)
 
 
 def test_the_main_job_from_first_start_to_export(studio, tmp_path):
     user = studio().settled()
     assert user.session.clip.key == "sample_take" and user.playback.playing
     user.press("Space", "Home", "Tab")
-    accepted, rejected = user.spans.proposals[:2]
-    assert user.spans.selection == [accepted] and user.playback.loop
+    accepted, rejected = user.annotations.proposals[:2]
+    assert user.selection.spans == [accepted] and user.playback.loop
     user.press("Return", "Del", "Space", "Esc")
     assert user.on_disk() == [entry(user, accepted)]
 
-    [label] = user.spans.labels
+    [label] = user.annotations.labels
     grip, target = user.on_span(label, label.end_s), user.on_span(label, 4.5)
     user.drag(user.lanes, grip, target)
-    end_s = user.spans.labels[0].end_s
+    end_s = user.annotations.labels[0].end_s
     assert end_s == pytest.approx(4.5, abs=0.05) and round(end_s * 60, 6) % 1 == 0
 
     user.press("Esc", "Home", *["Shift+Right"] * 12, "I", "Shift+Right", "Right", "O")
@@ -56,7 +57,7 @@ def test_the_main_job_from_first_start_to_export(studio, tmp_path):
     user.close()
 
     user = studio().settled()
-    assert entry(user, rejected) not in [entry(user, item) for item in user.spans.items]
+    assert entry(user, rejected) not in [entry(user, item) for item in user.annotations.spans]
     for name, kind in (("a.json", "ActivityNet"), ("b.json", "BABEL"), ("c.csv", "CSV")):
         user.choose_file(tmp_path / name, kind)
         user.press("Ctrl+E")
@@ -93,34 +94,34 @@ def test_editing_by_keys(ready):
 
 def test_editing_by_mouse(ready):
     user = ready
-    user.spans.set_threshold(1)  # so that only labels draw an edge to them
+    user.annotations.set_confidence(Confidence(1))  # so that only labels draw an edge to them
     for start_s, end_s, digit in ((2, 6, "1"), (10, 13, "2"), (4, 8, "3")):
         user.drag(user.lanes, user.in_lane(0, start_s), user.in_lane(0, end_s))
         user.press(digit)
-    walk, turn, stand = user.spans.labels
+    walk, turn, stand = user.annotations.labels
     assert [stand.start_s, stand.end_s] == pytest.approx([10, 13], abs=0.04)
     assert user.on_span(walk, 5).y() != user.on_span(turn, 5).y()
 
     user.drag(user.lanes, user.on_span(stand, 11.5), user.on_span(stand, 9.6))
-    moved = user.spans.labels[2]
+    moved = user.annotations.labels[2]
     assert moved.start_s == turn.end_s
     assert moved.end_s - moved.start_s == pytest.approx(stand.end_s - stand.start_s)
 
     user.click(user.lanes, user.on_span(walk, 3), SHIFT)
-    assert set(user.spans.selection) == {walk, moved}
+    assert set(user.selection.spans) == {walk, moved}
     user.press("Del")
     assert [name for name, *_ in user.on_disk()] == ["turn"]
 
 
 def test_accepting_all_that_the_slider_shows_is_one_step(ready):
-    user, shown = ready, len(ready.spans.proposals)
+    user, shown = ready, len(ready.annotations.proposals)
     user.press(*["'"] * 7)
-    sure = len(user.spans.proposals)
+    sure = len(user.annotations.proposals)
     assert 0 < sure < shown
     user.press("Shift+Return")
-    assert (len(user.on_disk()), user.spans.proposals) == (sure, [])
+    assert (len(user.on_disk()), user.annotations.proposals) == (sure, [])
     user.press("Ctrl+Z")
-    assert (user.on_disk(), len(user.spans.proposals)) == ([], sure)
+    assert (user.on_disk(), len(user.annotations.proposals)) == ([], sure)
 
 
 def test_playing_keeps_to_the_clock_at_any_speed(ready, monkeypatch):
@@ -176,7 +177,7 @@ def test_a_dropped_folder_opens_and_each_bad_file_marks_its_own_row(studio, samp
     user.press("PgDown")
     user.wait(lambda: "cut short" in user.workspace.viewer.message.text())
     user.click_row(user.workspace.library.list, 2)
-    assert user.loaded().spans.proposals
+    assert user.loaded().annotations.proposals
 
 
 def test_the_model_dialog_shows_the_terms(ready):
@@ -189,7 +190,7 @@ def test_users_text_is_never_markup(ready):
     ready.name_new_class("<b>x</b> & '; --")
     assert ready.on_disk()[0][0] == "<b>x</b> & '; --"
     assert ready.workspace.inspector.action.text() == "<b>x</b> && '; --"
-    ready.spans.select([])
+    ready.selection.select([])
     ready.workspace.search.searcher.ask("<b>x</b>")
     ready.workspace.training.monitor.fault.setText("<b>x</b>")
     ready.wait(lambda: "Try" not in ready.workspace.search.reading.text())
@@ -243,7 +244,7 @@ def test_a_users_own_smpl_body_takes_the_mannequins_place(studio, sample, tmp_pa
     ready.choose_file(tmp_path / "smplh")
     ready.run("use my smpl")
     ready.wait(
-        lambda: ready.session.take and ready.session.take.figure.body.correctives is not None
+        lambda: ready.session.take and ready.session.performer.figure.body.correctives is not None
     )
     ready.workspace.viewer.picture.grabFramebuffer()
     assert ready.workspace.stage.take is ready.session.take
@@ -257,7 +258,7 @@ def test_a_users_own_smpl_body_takes_the_mannequins_place(studio, sample, tmp_pa
 def test_a_key_during_a_drag_ends_the_drag_first(ready, key, wanted):
     user = ready
     user.press(*["Shift+Right"] * 2, "I", *["Shift+Right"] * 4, "Left", "O", "1")
-    [label], alt = user.spans.labels, Qt.KeyboardModifier.AltModifier
+    [label], alt = user.annotations.labels, Qt.KeyboardModifier.AltModifier
     user.drag(user.lanes, user.on_span(label, 6), user.on_span(label, 8), alt, keys=[key])
     found = [(name, round(start_s, 1), round(end_s, 1)) for name, start_s, end_s in user.on_disk()]
     assert found == ([("walk", 2, 8), ("walk", 8, 8)] if wanted is None else wanted)
@@ -265,12 +266,14 @@ def test_a_key_during_a_drag_ends_the_drag_first(ready, key, wanted):
 
 
 def test_a_new_class_takes_a_deliberate_step(ready):
-    user, count = ready, len(ready.spans.classes)
+    user, count = ready, len(ready.annotations.classes)
     user.press("I", "Right", "O")
     user.type("wlak")
     assert "Shift+Enter" in QApplication.activePopupWidget().hint.text()
     user.press("Down", "Return")
-    assert [name for name, *_ in user.on_disk()] == ["walk"] and len(user.spans.classes) == count
+    assert [name for name, *_ in user.on_disk()] == ["walk"] and len(
+        user.annotations.classes
+    ) == count
 
 
 def test_clicking_a_clip_takes_the_keys_from_the_filter(ready):

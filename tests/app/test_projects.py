@@ -14,7 +14,7 @@ def test_a_clip_that_kills_the_worker_twice_is_no_mark_on_the_next_project(
     studio, sample, tmp_path
 ):
     user = studio(sample).settled()
-    queue = user.workspace.scheduler.queue
+    queue = user.workspace.scheduler.takes
     user.press("Ctrl+R")
     for _ in range(2):
         worker = queue.job._worker
@@ -25,7 +25,7 @@ def test_a_clip_that_kills_the_worker_twice_is_no_mark_on_the_next_project(
 
     user.open_project(tmp_path / "next.locate").drop(shutil.copy(sample, tmp_path))
     assert user.settled().session.clip.id == failed
-    assert user.spans.proposals
+    assert user.annotations.proposals
 
 
 def test_nothing_of_a_project_stays_on_screen_after_new_project(studio, sample, tmp_path):

@@ -24,7 +24,7 @@ SEEDS = [int(seed) for seed in os.environ.get("WALK_SEEDS", "0").split(",")]
 STEPS = int(os.environ.get("WALK_STEPS", "400"))
 SHIFT = Qt.KeyboardModifier.ShiftModifier
 KEYS = """Tab Tab Shift+Tab Return Return Shift+Return Del Del Up Down Down Esc Ctrl+A I I O R 1 2 3
-    [ ] Alt+Left Alt+Right S S M M K A X Ctrl+Right Ctrl+Left Left Right Shift+Left Shift+Right
+    [ ] Alt+Left Alt+Right S S M M K A X P Ctrl+Right Ctrl+Left Left Right Shift+Left Shift+Right
     Shift+Right Home End Space L + - 0 ; ' ! Ctrl+Return PgUp PgDown PgDown Ctrl+Z Ctrl+Z
     Ctrl+Shift+Z F5""".split()  # noqa: SIM905
 COMMANDS = ["remove the class", "merge the class", "remove from the project", "marked done"]
@@ -61,6 +61,7 @@ def work_in(path):
             "clips": [(clip.id, clip.key, clip.state, clip.note) for clip in clips],
             "labels": [project.labels(clip.id) for clip in clips],
             "actors": [project.actors(clip.id) for clip in clips],
+            "reviews": project.reviews(),
         }
 
 
@@ -76,10 +77,12 @@ def assert_screen_equals_disk(user):
             return
         clip_id = session.clip.id
         assert session.clip == project.clip(clip_id)
-        shown = [p for p in project.proposals(clip_id) if p.score >= session.spans.threshold]
+        shown = filter(session.annotations.confidence.shows, project.proposals(clip_id))
         assert set(layout.items) == {*project.labels(clip_id), *shown}
-        assert set(session.spans.selection) <= set(layout.items)
-        assert session.actors.actors == project.actors(clip_id)
+        assert set(session.selection.spans) <= set(layout.items)
+        lanes = {lane.subject for lane in layout.lanes}
+        assert lanes == set(project.subjects(clip_id)) and session.selection.subject in lanes
+        assert set(session.selection.tracks) <= lanes
 
 
 class Walker:

@@ -54,7 +54,7 @@ def test_a_full_disk_is_told_at_once_and_earlier_work_is_intact(studio, path):
     moments = [span_edits.Moment(user.session.clip.id, n / 100, 5) for n in range(400)]
     user.session.edit(span_edits.label_moments, moments, "run")
     assert "full" in user.message()
-    assert len(user.spans.labels) == 1 and user.on_disk() == [("walk", 1, 2)]
+    assert len(user.annotations.labels) == 1 and user.on_disk() == [("walk", 1, 2)]
 
 
 def test_moved_files_are_found_again_and_changed_ones_flagged(studio, path, tmp_path):
@@ -67,7 +67,7 @@ def test_moved_files_are_found_again_and_changed_ones_flagged(studio, path, tmp_
     user.choose_file(tmp_path / "elsewhere")
     user.click(user.workspace.viewer.remedy)
     user.activate()
-    assert len(user.loaded().spans.labels) == 1
+    assert len(user.loaded().annotations.labels) == 1
     assert "Found 2 of 2" in user.notice
 
     save_take(moved, acted(5)[0])
@@ -79,10 +79,10 @@ def test_moved_files_are_found_again_and_changed_ones_flagged(studio, path, tmp_
 
 def test_a_worker_that_crashes_is_replaced(studio, sample):
     user = studio(sample).loaded()
-    job = user.workspace.scheduler.queue.job
+    job = user.workspace.scheduler.takes.job
     user.wait(lambda: job.status)
     job._worker.kill()
-    assert user.settled().spans.proposals
+    assert user.settled().annotations.proposals
 
 
 def test_proposing_can_be_stopped_and_started_again(studio, sample):
@@ -90,9 +90,9 @@ def test_proposing_can_be_stopped_and_started_again(studio, sample):
     progress = user.workspace.status.jobs[0]
     user.wait(progress.isVisible)
     user.click(progress.stop)
-    assert not progress.isVisible() and not user.spans.proposals
+    assert not progress.isVisible() and not user.annotations.proposals
     user.press("Ctrl+R")
-    assert user.settled().spans.proposals
+    assert user.settled().annotations.proposals
 
 
 @pytest.mark.qt_no_exception_capture
@@ -100,7 +100,7 @@ def test_an_unexpected_exception_shows_and_is_logged(studio, path, tmp_path, mon
     user = studio(path).loaded()
     monkeypatch.setattr(sys, "excepthook", sys.excepthook)
     report_crashes(user.window, tmp_path)
-    monkeypatch.setattr(user.workspace.review, "mark_start", lambda: 1 / 0)
+    monkeypatch.setattr(user.workspace.spans, "mark_start", lambda: 1 / 0)
     user.press("I")
     assert "ZeroDivisionError" in user.message()
     assert "Traceback" in (tmp_path / LOG_NAME).read_text()
@@ -114,7 +114,7 @@ def test_a_backup_is_restored_from_the_window_and_that_can_be_undone(studio, pat
     user.press("Down", "Del")
     user.run("restore")
     user.press("Return")
-    assert user.on_disk() == [("walk", 1, 2)] and len(user.spans.labels) == 1
+    assert user.on_disk() == [("walk", 1, 2)] and len(user.annotations.labels) == 1
     user.press("Ctrl+Z")
     assert user.on_disk() == []
 
@@ -140,7 +140,7 @@ def test_an_import_is_previewed_and_is_one_step(studio, path, tmp_path):
     assert "left out" in dialog.clips.topLevelItem(0).text(1)
     assert user.on_disk() == []
     user.click(dialog.go)
-    user.wait(lambda: user.spans.labels)
+    user.wait(lambda: user.annotations.labels)
     assert user.on_disk() == [("=1+1", 1.5, 2)]
     user.activate()
     user.press("Ctrl+Z")
@@ -162,7 +162,7 @@ def test_a_colleagues_project_merges_and_the_disagreements_play(studio, path):
     user.wait(lambda: "F1 0.67, 1 disagreement" in dialog.summary.text())
     user.click(dialog.next)
     assert user.playback.loop_s == (5, 7)
-    assert [item.author for item in user.spans.labels].count("colleague") == 2
+    assert [item.author for item in user.annotations.labels].count("colleague") == 2
 
 
 def test_a_file_with_no_rate_asks_for_one(studio, tmp_path):

@@ -68,7 +68,9 @@ def test_label_train_stop_early_adopt_and_see_new_proposals(studio, path):
     )
 
     def proposed():
-        return {user.spans.classes[item.class_id].name for item in user.settled().spans.proposals}
+        return {
+            user.annotations.class_of(item).name for item in user.settled().annotations.proposals
+        }
 
     assert "hop" not in proposed()
     user.click(panel.history.use)

@@ -34,7 +34,7 @@ def drag(user, start, end):
 
 
 def boxes_at(user, frame):
-    return [actor.track.box_at(frame) for actor in user.actors.actors]
+    return [actor.track.box_at(frame) for actor in user.annotations.actors]
 
 
 def near(*box):
@@ -60,7 +60,7 @@ def test_the_picture_is_the_playheads_frame_however_it_got_there(studio, tmp_pat
     assert shown_frame(user) == user.playback.frame
 
     user.press("End", "I", "O", "1")
-    [label] = user.spans.labels
+    [label] = user.annotations.labels
     assert (label.start_s, label.end_s) == tuple(user.session.video.times[-2:])
 
 
@@ -76,10 +76,10 @@ def test_draw_keyframe_label_and_export(user, tmp_path):
     assert boxes_at(user, 75) == [None]
     assert user.on_disk() == [("jump", 0, 3)]
     lane = user.workspace.timeline.view.lanes.layout.lanes[0]
-    assert (lane.title, lane.items) == ("Actor 1", user.spans.labels)
+    assert (lane.title, lane.items) == ("Actor 1", user.annotations.labels)
     user.drag(user.lanes, user.in_lane(0, 1), user.in_lane(0, 2))
     user.press("9")
-    assert [span.label for span in user.actors.actors[0].track.actions] == ["jump", "kick"]
+    assert [span.label for span in user.annotations.actors[0].track.actions] == ["jump", "kick"]
 
     user.choose_file(tmp_path / "out.xml", "CVAT")
     user.press("Ctrl+E")
@@ -118,9 +118,9 @@ def test_tubes_are_reviewed_by_keys_and_a_rejected_one_stays_away(user):
     for _ in range(2):
         project.store_tubes(clip.id, scan(clip.path, clip.options)[0], "test", tubes)
         user.session.refresh()
-        if not user.actors.actors:
+        if not user.annotations.actors:
             user.press("Tab", "Return", "Tab", "Del")
-    assert (boxes_at(user, 50), user.actors.tubes) == ([(5, 10, 35, 80)], [])
+    assert (boxes_at(user, 50), user.annotations.tubes) == ([(5, 10, 35, 80)], [])
 
 
 def moving_patch(index, width, height):
@@ -136,7 +136,7 @@ def test_tracking_forward_leaves_a_persons_keyframes_alone(studio, tmp_path):
     user = studio(write_clip(tmp_path / "patch.mp4", 60, draw=moving_patch)).loaded()
     drag(user, (10, 30), (42, 70))
     user.press("Shift+Right", "Shift+Right", "K", "Home", "W")
-    user.wait(lambda: not user.workspace.detection.job.status)
+    user.wait(lambda: not user.workspace.retracker.job.status)
     assert boxes_at(user, 30) == [pytest.approx((40, 30, 72, 70), abs=5)]
     assert boxes_at(user, 50) == [near(10, 30, 42, 70)]
 
@@ -197,11 +197,11 @@ def test_actors_are_found_reviewed_and_labelled(studio, tmp_path):
     QTest.keyClick(dialog, "\r")
     user.activate()
     user.press("Ctrl+R")
-    user.wait(lambda: not user.workspace.detection.job.status)
+    user.wait(lambda: not user.workspace.scheduler.videos.remaining)
     assert "Enter accepts it" in user.notice
-    assert user.workspace.detection.detections.keys() == set(range(30))
+    assert user.session.detections.by_frame.keys() == set(range(30))
 
-    [tube] = user.actors.selection
+    [tube] = user.selection.tracks
     user.press("End")
     user.idle()
     plain = user.workspace.video_view.grab().toImage()

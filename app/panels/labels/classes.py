@@ -6,6 +6,7 @@ from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtGui import QAction, QColor
 from PySide6.QtWidgets import QColorDialog, QInputDialog, QListWidget, QListWidgetItem, QWidget
 
+from app.panels.labels.details import ClassDetails
 from app.state.session import Session
 from app.widgets.basic import column, having, toolbar
 from app.widgets.picker import Choice, pick
@@ -13,7 +14,14 @@ from app.widgets.theme import icon, swatch
 from locate_core.project import class_edits
 from locate_core.project.records import ActionClass
 
-_ACTIONS = ("add_class", "rename_class", "colour_class", "merge_class", "remove_class")
+_ACTIONS = (
+    "add_class",
+    "rename_class",
+    "colour_class",
+    "threshold_class",
+    "merge_class",
+    "remove_class",
+)
 
 
 def class_choices(session: Session) -> list[Choice[str]]:
@@ -21,7 +29,7 @@ def class_choices(session: Session) -> list[Choice[str]]:
         Choice(
             action.name, action.name, swatch(action.colour, str(position) if position <= 9 else "")
         )
-        for position, action in enumerate(session.spans.classes.values(), 1)
+        for position, action in enumerate(session.annotations.classes.values(), 1)
     ]
 
 
@@ -46,27 +54,35 @@ class ClassList(QWidget):
         self.list.addActions([actions[name] for name in _ACTIONS])
         self.list.itemDoubleClicked.connect(self.rename)
         self.list.model().rowsMoved.connect(lambda: QTimer.singleShot(0, self, self._reordered))
-        column(self, self.list, toolbar(actions[name] for name in _ACTIONS))
-        session.spans.classes_changed.connect(self._fill)
+        self.details = ClassDetails(session)
+        self.list.currentRowChanged.connect(self._show_details)
+        column(self, self.list, toolbar(actions[name] for name in _ACTIONS), self.details)
+        session.annotations.classes_changed.connect(self._fill)
         self._fill()
 
     def _id(self, row: int) -> int:
         return self.list.item(row).data(Qt.ItemDataRole.UserRole)
 
     def _current(self) -> ActionClass:
-        return self._session.spans.classes[self._id(self.list.currentRow())]
+        return self._session.annotations.classes[self._id(self.list.currentRow())]
 
     def _fill(self) -> None:
-        ids = list(self._session.spans.classes)
+        ids = list(self._session.annotations.classes)
         known = {self._id(row) for row in range(self.list.count())}
         added = [class_id for class_id in ids if class_id not in known]
         current = added[0] if added else self._id(self.list.currentRow()) if known else None
+        self.list.blockSignals(True)
         self.list.clear()
         for class_id, choice in zip(ids, class_choices(self._session), strict=True):
             QListWidgetItem(choice.icon, choice.text, self.list).setData(
                 Qt.ItemDataRole.UserRole, class_id
             )
         self.list.setCurrentRow(ids.index(current) if current in ids else 0)
+        self.list.blockSignals(False)
+        self._show_details()
+
+    def _show_details(self) -> None:
+        self.details.show_class(self._current() if self.list.currentRow() >= 0 else None)
 
     def _reordered(self) -> None:
         self._session.edit(class_edits.reorder, [self._id(row) for row in range(self.list.count())])
@@ -88,8 +104,20 @@ class ClassList(QWidget):
         if colour.isValid():
             self._session.edit(class_edits.recolour, action.id, colour.name())
 
+    def ask_threshold(self) -> None:
+        session, action = self._session, self._current()
+        own = session.project.thresholds(session.models.name).get(action.id, 0)
+        question = (
+            "Show its proposals from this percentage up, whatever the slider says.\n"
+            f"With 0 it has the model's {session.models.card.threshold_of(action.name):.0%}, "
+            "and follows the slider."
+        )
+        percent, given = QInputDialog.getInt(self, action.name, question, round(100 * own), 0, 100)
+        if given:
+            session.set_class_threshold(action.id, percent / 100 or None)
+
     def merge(self) -> None:
-        action, classes = self._current(), self._session.spans.classes.values()
+        action, classes = self._current(), self._session.annotations.classes.values()
         others = [
             Choice(other.name, other.id, swatch(other.colour))
             for other in classes

@@ -5,21 +5,22 @@ from collections.abc import Mapping
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QDoubleSpinBox, QWidget
 
-from app.controllers.review import Review
+from app.controllers.spans import SpanEditor
 from app.state.session import Session
 from app.widgets.basic import TypingGuard, button, column, having, row, text_label
 from app.widgets.theme import icon, swatch
-from locate_core.labels.clock import Clock
-from locate_core.project.records import Item, Proposal, Tracked, Tube
+from locate_core.project.records import UNNAMED, Item, Proposal, Tracked, Tube
 from locate_core.text import counted
 
 _HEIGHT = 150
 
 
 class Inspector(QWidget):
-    def __init__(self, session: Session, review: Review, actions: Mapping[str, QAction]) -> None:
+    def __init__(
+        self, session: Session, editor: SpanEditor, actions: Mapping[str, QAction]
+    ) -> None:
         super().__init__()
-        self._session, self._review = session, review
+        self._session, self._editor = session, editor
         self.about = text_label(style="hint")
         self.action = button("", actions["relabel"].trigger)
         self.accept = button("Accept", actions["accept"].trigger, "check")
@@ -41,24 +42,23 @@ class Inspector(QWidget):
         self._times, self._verdicts = row(self.start, self.end), row(self.accept, self.remove)
         column(self, self.action, self._times, self._verdicts, self.about, margin=6).addStretch()
         self.setFixedHeight(_HEIGHT)
-        session.spans.selection_changed.connect(self._show)
-        session.actors.selection_changed.connect(self._show)
+        session.selection.changed.connect(self._show)
         self._show()
 
     def _show(self) -> None:
-        session, spans = self._session, self._session.spans
-        chosen = [*spans.selection, *session.actors.selection]
+        session, selection = self._session, self._session.selection
+        chosen = selection.items
         proposed = any(isinstance(item, Proposal | Tube) for item in chosen)
         self.action.setVisible(bool(chosen))
         self._verdicts.setVisible(bool(chosen))
-        self._times.setVisible(len(spans.selection) == 1)
+        self._times.setVisible(len(selection.spans) == 1)
         self.accept.setEnabled(proposed)
         self.remove.setText("Reject" if proposed else "Delete")
-        if spans.selection:
-            self._show_spans(spans.selection)
-        elif session.actors.selection:
-            self._show_tracks(session.actors.selection)
-        elif spans.moment:
+        if selection.spans:
+            self._show_spans(selection.spans)
+        elif selection.tracks:
+            self._show_tracks(selection.tracks)
+        elif selection.moment:
             self.about.setText("Trim this moment by its ends above the lanes, or with [ and ].")
         elif session.video:
             self.about.setText("Click a box, or drag a new one round an actor.")
@@ -67,9 +67,10 @@ class Inspector(QWidget):
 
     def _show_spans(self, chosen: list[Item]) -> None:
         clock, first = self._session.playback.clock, chosen[0]
-        action = self._session.spans.classes[first.class_id]
+        action = self._session.annotations.class_of(first)
         alike = all(item.class_id == first.class_id for item in chosen)
-        self.action.setText(action.name.replace("&", "&&") if alike else "Several classes")
+        name = "Name this movement…" if action is UNNAMED else action.name.replace("&", "&&")
+        self.action.setText(name if alike else "Several classes")
         self.action.setIcon(swatch(action.colour) if alike else icon("tag-multiple"))
         for field, time_s in ((self.start, first.start_s), (self.end, first.end_s)):
             field.blockSignals(True)
@@ -77,8 +78,11 @@ class Inspector(QWidget):
             field.setSingleStep(1 / clock.fps)
             field.setValue(time_s)
             field.blockSignals(False)
+        subjects = self._session.annotations.subjects
+        whose = f"{subjects[first.subject_id].name}, frames" if len(subjects) > 1 else "Frames"
+        frames = f"{whose} {clock.edge(first.start_s)} to {clock.edge(first.end_s) - 1}"
         self.about.setText(
-            _describe(first, clock) if len(chosen) == 1 else f"{len(chosen):,} spans"
+            f"{frames}\n{_origin(first)}" if len(chosen) == 1 else f"{len(chosen):,} spans"
         )
 
     def _show_tracks(self, chosen: list[Tracked]) -> None:
@@ -89,16 +93,15 @@ class Inspector(QWidget):
         self.action.setText(doing.replace("&", "&&") or "Name the action…")
         self.action.setIcon(icon("tag-outline"))
         keys = counted(sum(not key.absent for key in track.keyframes), "keyframe")
-        title = self._session.actors.title(chosen[0])
+        title = chosen[0].name
         self.about.setText(f"{title}, {keys}" if len(chosen) == 1 else f"{len(chosen)} tracks")
 
     def _typed(self) -> None:
         times = self.start.value(), self.end.value()
-        self._review.retime(dict.fromkeys(self._session.spans.selection[:1], times))
+        self._editor.retime(dict.fromkeys(self._session.selection.spans[:1], times))
 
 
-def _describe(item: Item, clock: Clock) -> str:
-    frames = f"Frames {clock.edge(item.start_s)} to {clock.edge(item.end_s) - 1}"
+def _origin(item: Item) -> str:
     if isinstance(item, Proposal):
-        return f"{frames}\nProposal, {item.score:.0%} likely right"
-    return f"{frames}\nBy {item.author}{', from a proposal' * bool(item.origin_model)}"
+        return f"Proposal, {item.score:.0%} likely right"
+    return f"By {item.author}, from a proposal" if item.origin_model else f"By {item.author}"

@@ -1,19 +1,21 @@
 """The library panel, which is also the review queue."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from functools import partial
 
 from PySide6.QtCore import QItemSelectionModel, QModelIndex, Qt, QTimer
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QInputDialog, QLineEdit, QListView, QWidget
 
 from app.controllers.proposals import ProposalScheduler
+from app.dialogs.messages import choose
 from app.panels.library.model import ClipList
 from app.panels.library.rows import ClipRow
 from app.state.session import Session
 from app.widgets.basic import TypingGuard, column, combo, having, row, text_label, toolbar
-from locate_core.project import clip_edits
-from locate_core.project.records import Clip, State
+from locate_core.project import clip_edits, span_edits
+from locate_core.project.records import Clip, Proposal, State
 from locate_core.project.review_progress import review_priorities
 from locate_core.text import counted
 
@@ -93,10 +95,35 @@ class Library(QWidget):
             self._session.open_clip(self.clips.clip(row))
 
     def finish_clip(self) -> None:
-        """Mark the clip done, and open the next that is not."""
+        """Mark the clip done and open the next. If proposals are unreviewed, it asks first."""
+        clip, pending = self._session.clip, self._session.annotations.proposals
+        if clip and pending:
+            self._session.playback.set_playing(False)
+            text = (
+                f"{counted(len(pending), 'proposal')} in this clip had no review.\n\n"
+                "If they are wrong, reject them, and the model learns that. "
+                "If you leave them, it does not take their classes to be absent here."
+            )
+            answers = {
+                "Leave them": partial(self._finish, clip, left=pending),
+                "Reject them": partial(self._finish, clip, rejected=pending),
+            }
+            choose(self, "Finish the clip?", text, answers)
+        elif clip:
+            self._finish(clip)
+
+    def _finish(
+        self, clip: Clip, left: Sequence[Proposal] = (), rejected: Sequence[Proposal] = ()
+    ) -> None:
         session = self._session
-        if not session.clip or not session.edit(clip_edits.set_done, session.clip.id, True):
-            return
+        with session.history.grouped("Mark done"):
+            ruled = not rejected or session.edit(span_edits.remove, rejected)
+            finished = ruled and session.edit(clip_edits.set_done, clip.id, True, left)
+        if finished:
+            self._open_next()
+
+    def _open_next(self) -> None:
+        session = self._session
         waiting = self._waiting()
         planned = (clip for clip in waiting if self._following and clip.id == self._following.id)
         if following := next(planned, None) or self._best_of(waiting):

@@ -10,6 +10,7 @@ from app.controllers.proposals import ProposalScheduler
 from app.panels.search.filters import FilterForm
 from app.panels.search.searcher import Searcher
 from app.panels.search.tiles import tile_for
+from app.state.media import clip_as_read_for
 from app.state.session import Session
 from app.widgets.basic import TypingGuard, column, combo, text_label, toolbar
 from app.widgets.picker import Choice, pick
@@ -35,7 +36,7 @@ class Search(QWidget):
         self, session: Session, scheduler: ProposalScheduler, actions: Mapping[str, QAction]
     ) -> None:
         super().__init__()
-        self._session, self._queue = session, scheduler.queue
+        self._session, self._queue = session, scheduler.takes
         self.searcher = Searcher(session, scheduler)
         self.moments: list[Moment] = []  # as shown, and so as trimmed
         self._answer = Answer([], "")
@@ -63,7 +64,7 @@ class Search(QWidget):
         self.searcher.answered.connect(self._answered)
         self.grid.pressed.connect(self._pressed)
         self.collections.activated.connect(self._show)
-        session.spans.trimmed.connect(self._trimmed)
+        session.selection.moment_trimmed.connect(self._trimmed)
         session.edited.connect(self._edited)
         scheduler.indexed.connect(self._indexed)
         self._answered(self._answer)
@@ -78,9 +79,11 @@ class Search(QWidget):
 
     def wanted(self) -> list[Moment]:
         """What to export or collect: the selection in the timeline, if there is one."""
-        session, extent = self._session, self._session.spans.extent_s()
-        if session.spans.selection and session.clip and session.take and extent:
-            return [Moment(session.clip.id, *extent)]
+        session, extent = self._session, self._session.selection.extent_s()
+        if session.selection.spans and session.clip and session.take and extent:
+            return [
+                Moment(session.clip.id, *extent, subject_id=session.selection.spans[-1].subject_id)
+            ]
         if not self.moments:
             raise InputError("Search for something, or select a span, first")
         return self.chosen()
@@ -94,13 +97,14 @@ class Search(QWidget):
 
     def more_like(self) -> None:
         """The marked stretch, or else the selection, or else the moment that is playing."""
-        session, mark_s = self._session, self._session.spans.mark_s
+        session, mark_s = self._session, self._session.selection.mark_s
         marked = mark_s is not None and sorted((mark_s, session.playback.frame_end_s))
-        if not (session.clip and session.take and (extent := marked or session.spans.extent_s())):
+        subject = session.selection.subject
+        if not (subject and session.take and (extent := marked or session.selection.extent_s())):
             raise InputError("Select a span, or press I and move to the end of a stretch, first")
         self.field.clear()
-        session.spans.set_mark(None)
-        self.searcher.ask(Moment(session.clip.id, extent[0], extent[1]))
+        session.selection.set_mark(None)
+        self.searcher.ask(Moment(subject.clip_id, extent[0], extent[1], subject_id=subject.id))
 
     def judge(self, *, good: bool) -> None:
         if self.collection_id or not self.grid.rows():
@@ -186,7 +190,7 @@ class Search(QWidget):
     def _show(self, *_: object, keep: bool = False) -> None:
         project, answer = self._session.project, self._answer
         self.moments = project.moments(self.collection_id) if self.collection_id else self._hits()
-        clips = [project.clip(moment.clip_id) for moment in self.moments]
+        clips = [clip_as_read_for(project, moment) for moment in self.moments]
         if not all(clips):
             self.searcher.ask_again()
             return
@@ -226,8 +230,9 @@ class Search(QWidget):
         session, moment, self._playing = self._session, self.moments[row], row
 
         def loop() -> None:
-            session.spans.select([])
-            session.spans.set_moment(moment)
+            if subject := session.annotations.subjects.get(moment.subject_id):
+                session.selection.select_subject(subject)
+            session.selection.set_moment(moment)
             session.playback.play_loop((moment.start_s, moment.end_s))
 
         session.reveal(moment.clip_id, loop)
@@ -242,4 +247,4 @@ class Search(QWidget):
 
 def _plain(moment: Moment) -> Moment:
     """Without its score, which changes as marks refine the list."""
-    return Moment(moment.clip_id, moment.start_s, moment.end_s)
+    return Moment(moment.clip_id, moment.start_s, moment.end_s, subject_id=moment.subject_id)

@@ -17,20 +17,15 @@ from locate_core.project.records import Clip, Moment
 from locate_core.search.query import Hit
 
 _MOST_FRAMES = 48
+_BADGES = {True: ("thumb-up", "#44bb99"), False: ("thumb-down", WARNING)}
 
 
 def tile_for(clip: Clip, moment: Moment, good: bool | None) -> Tile:
     detail = f"{clock_text(moment.start_s, 1)} · {moment.end_s - moment.start_s:.1f} s"
     if isinstance(moment, Hit):
         detail += " · label" if moment.labelled else f" · {moment.score:.0%}"
-    badge = (
-        QIcon()
-        if good is None
-        else icon("thumb-up", "#44bb99")
-        if good
-        else icon("thumb-down", WARNING)
-    )
-    key = (clip.path, clip.stamp, moment.start_s, moment.end_s)
+    badge = QIcon() if good is None else icon(*_BADGES[good])
+    key = (clip.path, clip.stamp, moment.subject_id, moment.start_s, moment.end_s)
     return Tile(key, clip.key, detail, partial(_pictures, clip, moment), badge)
 
 

@@ -6,7 +6,7 @@ from typing import Protocol
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 
-from app.controllers.review import Review
+from app.controllers.spans import SpanEditor
 from app.panels.timeline.lanes import Preview
 from app.panels.timeline.layout import Lane, Layout
 from app.state.session import Session
@@ -27,7 +27,7 @@ class Magnets:
         self._playback, skipped = session.playback, set(moving)
         edges = [
             end
-            for item in session.spans.items
+            for item in session.annotations.spans
             if item not in skipped
             for end in (item.start_s, item.end_s)
         ]
@@ -57,11 +57,11 @@ class Retime:
     """Moves the selection, or one `edge` of one span. The viewer shows the frame at that edge."""
 
     def __init__(
-        self, session: Session, review: Review, item: Item, edge: int | None, origin: QPointF
+        self, session: Session, editor: SpanEditor, item: Item, edge: int | None, origin: QPointF
     ) -> None:
-        self._playback, self._review = session.playback, review
+        self._playback, self._editor = session.playback, editor
         self._edge, self._origin_s = edge, origin.x()
-        self._items = session.spans.selection if edge is None else [item]
+        self._items = session.selection.spans if edge is None else [item]
         self._magnets = Magnets(session, self._items)
         self._preview = Preview()
         self._playback.set_playing(False)
@@ -80,23 +80,23 @@ class Retime:
         return self._preview
 
     def finish(self) -> None:
-        self._review.retime(self._preview.times)
+        self._editor.retime(self._preview.times)
 
 
 class Trim:
     """Moves one edge of the moment that a search found."""
 
-    def __init__(self, session: Session, review: Review, edge: int) -> None:
-        self._playback, self._review, self._edge = session.playback, review, edge
+    def __init__(self, session: Session, editor: SpanEditor, edge: int) -> None:
+        self._playback, self._editor, self._edge = session.playback, editor, edge
         self._playback.set_playing(False)
 
     def move(self, point: QPointF, reach_s: float) -> Preview:
-        self._review.trim(self._edge, point.x())
+        self._editor.trim(self._edge, point.x())
         self._playback.seek(self._playback.clock.edge(point.x()) - self._edge)
         return Preview()
 
     def finish(self) -> None:
-        self._review.finish_trimming()
+        self._editor.finish_trimming()
 
 
 class Draw:
@@ -130,13 +130,13 @@ class Draw:
 
 class Select:
     def __init__(self, session: Session, layout: Layout, origin: QPointF) -> None:
-        self._spans, self._layout, self._origin = session.spans, layout, origin
-        self._before = session.spans.selection
+        self._selection, self._layout, self._origin = session.selection, layout, origin
+        self._before = session.selection.spans
 
     def move(self, point: QPointF, reach_s: float) -> Preview:
         box = QRectF(self._origin, point).normalized()
         inside = self._layout.within(box.left(), box.right(), box.top(), box.bottom())
-        self._spans.select([*self._before, *(self._layout.items[index] for index in inside)])
+        self._selection.select([*self._before, *(self._layout.items[index] for index in inside)])
         return Preview(box=box)
 
     def finish(self) -> None:

@@ -1,20 +1,24 @@
 """What an empty lane says to do next."""
 
-from app.jobs.proposal_queue import ProposalQueue
+from app.controllers.proposals import ProposalScheduler
 from app.panels.timeline.layout import Lane
 from app.state.session import Session
+from locate_core.project.records import Scene
 
 
-def hint_for(session: Session, proposing: ProposalQueue, lane: Lane) -> str:
-    if session.video and not session.actors.items:
+def hint_for(session: Session, scheduler: ProposalScheduler, lane: Lane) -> str:
+    annotations = session.annotations
+    if isinstance(lane.subject, Scene) and not annotations.tracked:
         return "Propose finds the actors. Or drag a box round one in the picture."
-    if session.video:
+    if isinstance(lane.subject, Scene):
         return "Drag here to label what the whole scene does."
+    if lane.takes_labels and lane.subject != session.selection.subject:
+        return f"Click here, or press P, to label {lane.subject.name}."
     if lane.takes_labels:
         return "Tab plays a proposal and Enter accepts it. Or drag here, or press I then O, to add a label."
-    if session.clip and proposing.expects(session.clip.id):
+    if scheduler.expects(lane.subject.clip_id):
         return "LocATe is watching this take…"
-    if hidden := session.spans.hidden_count:
+    if hidden := annotations.hidden_count(lane.subject.id):
         return f"No proposals left. Lower the confidence to see {hidden} weaker ones."
     if session.clip and session.clip.model:
         return "No proposals left."

@@ -10,7 +10,7 @@ from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
 
 from app.panels.timeline.layout import TOP_BAND, Lane, Layout
-from app.panels.timeline.painting import paint_diamond, paint_span
+from app.panels.timeline.painting import paint_diamond, paint_span, track_colour
 from app.state.session import Session
 from app.widgets.theme import ACCENT, LINE, MUTED, PANEL, WARNING, tint
 from locate_core.arrays import Ints
@@ -72,12 +72,15 @@ class Lanes(pg.GraphicsObject):
 
     def _paint_lane(self, painter: QPainter, lane: Lane, start_s: float, end_s: float) -> None:
         whole = self._box(*_ALWAYS, lane.top, lane.bottom)
-        if lane.track in self._session.actors.selection:
-            painter.fillRect(whole, tint(ACCENT, 35))
-        elif lane.takes_labels:
+        selection, several = self._session.selection, len(self._session.annotations.subjects) > 1
+        if lane.takes_labels:
             painter.fillRect(whole, QColor(PANEL))
+        if lane.tracked in selection.tracks:
+            painter.fillRect(whole, tint(ACCENT, 45))
+        elif several and lane.subject == selection.subject:
+            painter.fillRect(whole, tint(ACCENT, 18))
         painter.fillRect(self._box(*_ALWAYS, lane.top, lane.top + 1), QColor(LINE))
-        if lane.track:
+        if lane.tracked:
             self._paint_track(painter, lane, start_s, end_s)
         elif self._session.media and not lane.items:
             painter.setPen(QColor(MUTED))
@@ -85,9 +88,9 @@ class Lanes(pg.GraphicsObject):
 
     def _paint_track(self, painter: QPainter, lane: Lane, start_s: float, end_s: float) -> None:
         """A bar where the actor is seen, with a diamond at each keyframe."""
-        assert lane.track
-        clock, track = self._session.playback.clock, lane.track.track
-        colour, owned = self._session.actors.colour(lane.track), isinstance(lane.track, Actor)
+        assert lane.tracked
+        clock, track = self._session.playback.clock, lane.tracked.track
+        colour, owned = track_colour(lane.tracked), isinstance(lane.tracked, Actor)
         y = lane.bottom - 6 if owned else (lane.top + lane.bottom) / 2
         for first, stop in track.runs(clock.frames):
             bar = self._box(clock.time_s(first), clock.time_s(stop), y - 2 + owned, y + 2 - owned)
@@ -101,25 +104,25 @@ class Lanes(pg.GraphicsObject):
     def _paint_marks(self, painter: QPainter) -> None:
         """Bridged frames, the loop, the span being marked, and a moment that was found."""
         session, playback, bottom = self._session, self._session.playback, self.layout.height
-        for first, stop in session.take.motion.gaps if session.take else ():
+        for first, stop in session.performer.motion.gaps if session.performer else ():
             box = self._box(playback.clock.time_s(first), playback.clock.time_s(stop), 0, TOP_BAND)
             painter.fillRect(box.adjusted(0, 0, 2, 0), tint(WARNING, 150))
         if playback.loop_s:
             painter.fillRect(self._box(*playback.loop_s, 0, bottom), tint(ACCENT, 22))
-        if (mark_s := session.spans.mark_s) is not None:
+        if (mark_s := session.selection.mark_s) is not None:
             box = self._box(
                 min(mark_s, playback.time_s), max(mark_s, playback.time_s), TOP_BAND, bottom
             )
             painter.fillRect(box.adjusted(-1, 0, 1, 0), tint(ACCENT, 70))
-        if moment := session.spans.moment:
+        if moment := session.selection.moment:
             box = self._box(moment.start_s, moment.end_s, 3, TOP_BAND - 3)
             painter.fillRect(box, tint(ACCENT, 70))
             for x in (box.left(), box.right() - 4):
                 painter.fillRect(QRectF(x, box.top(), 4, box.height()), QColor(ACCENT))
 
     def _paint_spans(self, painter: QPainter, indices: Ints) -> None:
-        spans, layout, scale = self._session.spans, self.layout, self._to_pixels.m11()
-        selected, moved = set(spans.selection), self.preview.times
+        session, layout, scale = self._session, self.layout, self._to_pixels.m11()
+        selected, moved = set(session.selection.spans), self.preview.times
         widths = np.diff(layout.times[indices])[:, 0] * scale
         # Of the slivers that fall on one pixel of one row, only one can be seen.
         slivers = indices[widths < _THIN_PX]
@@ -131,7 +134,7 @@ class Lanes(pg.GraphicsObject):
             item, top = layout.items[index], layout.tops[index]
             start_s, end_s = moved.get(item, (item.start_s, item.end_s))
             box = self._box(start_s, end_s, top, top + layout.row_height - 3)
-            action = spans.classes[item.class_id]
+            action = session.annotations.class_of(item)
             if box.width() < _THIN_PX:
                 colour = QColor("white" if item in selected else action.colour)
                 painter.fillRect(box.adjusted(0, 0, 1, 0), colour)

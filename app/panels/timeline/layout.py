@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from app.state.session import Session
+from app.state.annotations import Annotations
 from locate_core.arrays import Ints
-from locate_core.project.records import Item, Label, Tracked
+from locate_core.project.records import Item, Person, Subject, Tracked, Tube
 
 TOP_BAND = 34  # for the motion's energy, and for a moment that was found
 _PADDING = 4
@@ -30,28 +30,43 @@ def stack(items: Sequence[Item]) -> list[int]:
 
 @dataclass(eq=False)
 class Lane:
+    subject: Subject
     title: str
     items: Sequence[Item]
     spare_rows: float  # so that there is always room to draw a span that overlaps
-    takes_labels: bool = True
-    track: Tracked | None = None
+    takes_labels: bool = True  # or else it holds the subject's proposals
     top: float = 0
     bottom: float = 0
 
+    @property
+    def tracked(self) -> Tracked | None:
+        """The subject, if this lane shows their boxes."""
+        return self.subject if self.takes_labels and isinstance(self.subject, Tracked) else None
 
-def lanes_of(session: Session) -> list[Lane]:
-    spans = session.spans
-    if not session.video:
-        return [Lane("Labels", spans.labels, 0.6), Lane("Proposals", spans.proposals, 0.3, False)]
-    by_track: dict[int | None, list[Label]] = defaultdict(list)
-    for label in spans.labels:
-        by_track[None if label.subject_id == label.clip_id else label.subject_id].append(label)
-    title = session.actors.title
-    return [
-        *(Lane(title(a), by_track[a.id], 0.4, track=a) for a in session.actors.actors),
-        *(Lane(title(tube), [], 0, track=tube) for tube in session.actors.tubes),
-        Lane("Scene", by_track[None], 0.3),
-    ]
+
+def lanes_of(annotations: Annotations) -> list[Lane]:
+    """A lane for each subject's labels, and under it one for their proposals.
+
+    A take's people always have both, so that nothing moves as proposals come and go.
+    """
+    labels, proposals = _by_subject(annotations.labels), _by_subject(annotations.proposals)
+    lanes = []
+    for subject in annotations.subjects.values():
+        person = isinstance(subject, Person)
+        title = "Labels" if person and len(annotations.subjects) == 1 else subject.name
+        lanes.append(
+            Lane(subject, title, labels[subject.id], 0 if isinstance(subject, Tube) else 0.6)
+        )
+        if person or proposals[subject.id]:
+            lanes.append(Lane(subject, "Proposals", proposals[subject.id], 0.3, takes_labels=False))
+    return lanes
+
+
+def _by_subject(spans: Sequence[Item]) -> dict[int, list[Item]]:
+    grouped = defaultdict(list)
+    for span in spans:
+        grouped[span.subject_id].append(span)
+    return grouped
 
 
 class Layout:

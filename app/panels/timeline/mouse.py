@@ -4,7 +4,7 @@ from PySide6.QtCore import QEvent, QObject, QPoint, QPointF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication
 
-from app.controllers.review import Review
+from app.controllers.spans import SpanEditor
 from app.panels.timeline import drags
 from app.panels.timeline.lanes import Preview
 from app.panels.timeline.layout import TOP_BAND, gripped_edge
@@ -18,14 +18,14 @@ _GRIP_PX, _SNAP_PX, _DRAG_PX = 6, 8, 4
 _ADDING = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.ShiftModifier
 
 
-class Mouse(QObject):
-    drawn = Signal(float, float)  # a new span, which needs a name
+class TimelineMouse(QObject):
+    accept_wanted = Signal()
     relabel_wanted = Signal()
     menu_wanted = Signal(QPoint)
 
-    def __init__(self, view: TimelineView, session: Session, review: Review) -> None:
+    def __init__(self, view: TimelineView, session: Session, editor: SpanEditor) -> None:
         super().__init__(view)
-        self._view, self._session, self._review = view, session, review
+        self._view, self._session, self._editor = view, session, editor
         self._pressed_at: QPointF | None = None
         self._drag: drags.Drag | None = None
         view.viewport().installEventFilter(self)
@@ -65,25 +65,18 @@ class Mouse(QObject):
         return self._view.lanes.layout.at(point.x(), point.y(), _GRIP_PX * self._view.pixel_s)
 
     def _press(self, event: QMouseEvent) -> None:
-        spans, hit = self._session.spans, self._hit(event.position())
+        selection, hit = self._session.selection, self._hit(event.position())
+        lane = self._view.lanes.layout.lane_at(self._view.point_at(event.position()).y())
         self._pressed_at = event.position()
         if event.button() == Qt.MouseButton.MiddleButton:
             return
-        if hit and event.modifiers() & _ADDING:
-            spans.select(
-                [i for i in spans.selection if i != hit[0]]
-                if hit[0] in spans.selection
-                else [*spans.selection, hit[0]]
-            )
-        elif hit and hit[0] not in spans.selection:
-            spans.select([hit[0]])
-        elif not hit and (
-            lane := self._view.lanes.layout.lane_at(self._view.point_at(event.position()).y())
-        ):
-            if lane.track:
-                self._session.actors.pick(lane.track, adding=bool(event.modifiers() & _ADDING))
-            else:
-                self._session.actors.select([])
+        if event.modifiers() & _ADDING:
+            if clicked := hit[0] if hit else lane and lane.tracked:
+                selection.toggle(clicked)
+        elif hit and hit[0] not in selection.spans:
+            selection.select([hit[0]])
+        elif lane and not hit and (event.button() == Qt.MouseButton.LeftButton or lane.tracked):
+            selection.select_subject(lane.subject)
         if event.button() == Qt.MouseButton.RightButton:
             self._pressed_at = None
             self.menu_wanted.emit(event.globalPosition().toPoint())
@@ -108,17 +101,15 @@ class Mouse(QObject):
         adding = QApplication.keyboardModifiers() & _ADDING
         if origin.y() < TOP_BAND:
             edge = self._moment_edge(origin)
-            return drags.Scrub(session) if edge is None else drags.Trim(session, self._review, edge)
-        if hit and hit[0] in session.spans.selection:
-            return drags.Retime(session, self._review, *hit, origin)
-        if not adding:
-            session.spans.select([])
+            return drags.Scrub(session) if edge is None else drags.Trim(session, self._editor, edge)
+        if hit and hit[0] in session.selection.spans:
+            return drags.Retime(session, self._editor, *hit, origin)
         if (lane := layout.lane_at(origin.y())) and lane.takes_labels and not adding:
-            return drags.Draw(session, lane, origin, self.drawn.emit)
+            return drags.Draw(session, lane, origin, self._editor.ask_to_add)
         return drags.Select(session, layout, origin)
 
     def _moment_edge(self, point: QPointF) -> int | None:
-        moment, reach_s = self._session.spans.moment, _GRIP_PX * self._view.pixel_s
+        moment, reach_s = self._session.selection.moment, _GRIP_PX * self._view.pixel_s
         if not moment or point.y() >= TOP_BAND:
             return None
         return gripped_edge(moment.start_s, moment.end_s, point.x(), reach_s)
@@ -134,8 +125,8 @@ class Mouse(QObject):
             and not event.modifiers() & _ADDING
         ):
             point, hit = self._view.point_at(pressed_at), self._hit(pressed_at)
-            if point.y() >= TOP_BAND:
-                self._session.spans.select([hit[0]] if hit else [])
+            if hit:
+                self._session.selection.select([hit[0]])
             self._session.playback.seek_time(point.x())
 
     def _double_click(self, event: QMouseEvent) -> None:
@@ -143,9 +134,9 @@ class Mouse(QObject):
         if not hit or event.button() != Qt.MouseButton.LeftButton or event.modifiers():
             self._press(event)
             return
-        self._session.spans.select([hit[0]])
+        self._session.selection.select([hit[0]])
         if isinstance(hit[0], Proposal):
-            self._review.accept()
+            self.accept_wanted.emit()
         else:
             self.relabel_wanted.emit()
 
@@ -155,13 +146,13 @@ class Mouse(QObject):
         if hit:
             item, edge = hit
             shape = Qt.CursorShape.OpenHandCursor if edge is None else Qt.CursorShape.SizeHorCursor
-            name = caption(item, self._session.spans.classes[item.class_id])
+            name = caption(item, self._session.annotations.class_of(item))
             text = tooltip(f"{name}\n{clock_text(item.start_s)} to {clock_text(item.end_s)}")
         elif self._moment_edge(point) is not None:
             shape = Qt.CursorShape.SizeHorCursor
         elif (lane := self._view.lanes.layout.lane_at(point.y())) and lane.takes_labels:
             shape = Qt.CursorShape.CrossCursor
-        elif point.y() < TOP_BAND and self._session.take and self._session.take.motion.gaps:
+        elif point.y() < TOP_BAND and (who := self._session.performer) and who.motion.gaps:
             text = "Orange marks frames that the file lacks. They were bridged."
         self._view.viewport().setCursor(shape)
         self._view.setToolTip(text)

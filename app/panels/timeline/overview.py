@@ -18,7 +18,7 @@ class Overview(QWidget):
         self.setFixedHeight(20)
         self.setToolTip("The whole take. Drag to move the view.")
         view.box.sigXRangeChanged.connect(self._repaint)
-        session.spans.changed.connect(self._repaint)
+        session.annotations.changed.connect(self._repaint)
 
     def _repaint(self) -> None:
         self.update()
@@ -38,11 +38,11 @@ class Overview(QWidget):
             layout = self._view.lanes.layout
             pixels = (layout.times * self._scale()).round().astype(int).tolist()
             marks = {
-                (*ends, isinstance(item, Label)): item.class_id
+                (*ends, isinstance(item, Label)): item
                 for ends, item in zip(pixels, layout.items, strict=True)
             }
-            for (left, right, solid), class_id in marks.items():
-                colour = QColor(self._session.spans.classes[class_id].colour)
+            for (left, right, solid), item in marks.items():
+                colour = QColor(self._session.annotations.class_of(item).colour)
                 colour.setAlpha(255 if solid else 120)
                 painter.fillRect(
                     GUTTER_PX + left,

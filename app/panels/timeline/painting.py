@@ -1,14 +1,23 @@
-"""How a span looks: a label is solid, and a proposal is outlined."""
+"""How a span looks: a label is solid, a proposal is outlined, and an unnamed one is hatched."""
 
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPen
+from PySide6.QtGui import QBrush, QColor, QPainter, QPen
 
 from app.widgets.theme import DEEP, TEXT, ink_on
-from locate_core.project.records import ActionClass, Item, Proposal
+from locate_core.labels.vocabulary import colour_for
+from locate_core.project.records import UNNAMED, ActionClass, Item, Proposal, Tracked, Tube
 
 
 def caption(item: Item, action: ActionClass) -> str:
-    return f"{action.name} {item.score:.0%}" if isinstance(item, Proposal) else action.name
+    return f"{_name(action)} {item.score:.0%}" if isinstance(item, Proposal) else action.name
+
+
+def track_colour(item: Tracked) -> str:
+    return TEXT if isinstance(item, Tube) else colour_for(2 + item.id % 12)
+
+
+def _name(action: ActionClass) -> str:
+    return "? unnamed" if action is UNNAMED else action.name
 
 
 def paint_span(
@@ -17,10 +26,11 @@ def paint_span(
     fill, proposed = QColor(action.colour), isinstance(item, Proposal)
     pen = QPen(fill, 1.2, Qt.PenStyle.DashLine if proposed else Qt.PenStyle.NoPen)
     if proposed:
-        fill.setAlpha(85 if selected else 40)
+        fill.setAlpha(85 if selected or action is UNNAMED else 40)
+    pattern = Qt.BrushStyle.BDiagPattern if action is UNNAMED else Qt.BrushStyle.SolidPattern
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     painter.setPen(QPen(QColor("white"), 2) if selected else pen)
-    painter.setBrush(fill)
+    painter.setBrush(QBrush(fill, pattern))
     painter.drawRoundedRect(box, 3, 3)
 
     room, metrics = box.adjusted(4, -2, -1, 2), painter.fontMetrics()
@@ -28,7 +38,7 @@ def paint_span(
         text = caption(item, action)
         if metrics.horizontalAdvance(text) > room.width():
             # Letters tell more than an ellipsis would: "sta" and "ste", not "st…" twice.
-            text = action.name[: int(room.width())]
+            text = _name(action)[: int(room.width())]
             while metrics.horizontalAdvance(text) > room.width():
                 text = text[:-1]
         painter.setPen(QColor(TEXT) if proposed else ink_on(action.colour))

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QWidget
 
-from app.controllers.review import Review
-from app.jobs.proposal_queue import ProposalQueue
-from app.panels.timeline.mouse import Mouse
+from app.controllers.proposals import ProposalScheduler
+from app.controllers.spans import SpanEditor
+from app.panels.timeline.mouse import TimelineMouse
 from app.panels.timeline.overview import Overview
 from app.panels.timeline.transport import Transport
 from app.panels.timeline.view import TimelineView
@@ -24,6 +24,7 @@ _MENU = (
     "set_end",
     "loop",
     "more_like",
+    "rename_subject",
 )
 
 
@@ -31,13 +32,13 @@ class Timeline(QWidget):
     def __init__(
         self,
         session: Session,
-        review: Review,
-        proposing: ProposalQueue,
+        editor: SpanEditor,
+        scheduler: ProposalScheduler,
         actions: Mapping[str, QAction],
     ) -> None:
         super().__init__()
         self.transport = Transport(session, actions)
-        self.view = TimelineView(session, proposing)
+        self.view = TimelineView(session, scheduler)
         self.view.setMinimumHeight(150)
         self.overview = Overview(session, self.view)
         lanes = row(self.view, self.view.scroll, spacing=0)
@@ -45,6 +46,7 @@ class Timeline(QWidget):
 
         self.menu = QMenu(self)
         self.menu.addActions([actions[name] for name in _MENU])
-        self.mouse = Mouse(self.view, session, review)
+        self.mouse = TimelineMouse(self.view, session, editor)
         self.mouse.menu_wanted.connect(self.menu.popup)
+        self.mouse.accept_wanted.connect(actions["accept"].trigger)
         self.mouse.relabel_wanted.connect(actions["relabel"].trigger)

@@ -1,15 +1,14 @@
 """The bar above the timeline: playing, editing, and how sure a proposal must be to show."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QAction, QFontDatabase
 from PySide6.QtWidgets import QComboBox, QSlider, QWidget
 
-from app.state.actors import Actors
 from app.state.playback import SPEEDS
 from app.state.session import Session
-from app.state.spans import Spans
 from app.widgets.basic import clock_text, column, having, row, text_label, toolbar
 from app.widgets.theme import icon
 from locate_core.project.project import WEAKEST_PROPOSAL
@@ -48,10 +47,13 @@ class Transport(QWidget):
         )
         self.confidence.setFixedWidth(110)
         self.confidence.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.confidence.setToolTip("Hide proposals that are less likely than this to be right")
+        self.confidence.setToolTip(
+            "Hide proposals that are unlikely to be right. Each class has a threshold of its own, "
+            "and this moves them all."
+        )
         self.confidence.valueChanged.connect(self._slid)
-        self.confidence.sliderReleased.connect(session.guarded(self._keep_threshold))
-        self._threshold = text_label(style="hint", wrap=False)
+        self.confidence.sliderReleased.connect(session.guarded(self._keep_confidence))
+        self._level = text_label(style="hint", wrap=False)
         proposing = toolbar(actions[name] for name in ("propose", "accept_all", "finish"))
         proposing.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
 
@@ -64,7 +66,7 @@ class Transport(QWidget):
             None,
             editing,
             None,
-            self._threshold,
+            self._level,
             self.confidence,
             proposing,
         )
@@ -72,27 +74,25 @@ class Transport(QWidget):
 
         session.playback.moved.connect(self._show_time)
         session.playback.changed.connect(self._show_state)
-        session.spans.changed.connect(self._show_threshold)
-        session.actors.changed.connect(self._show_threshold)
+        session.annotations.changed.connect(self._show_confidence)
         self._show_state()
-        self._show_threshold()
-
-    def _proposals(self) -> Actors | Spans:
-        return self._session.actors if self._session.video else self._session.spans
+        self._show_confidence()
 
     def _slid(self, percent: int) -> None:
-        if percent != round(100 * self._proposals().threshold):
-            self._proposals().set_threshold(percent / 100)
+        annotations = self._session.annotations
+        if percent != round(100 * annotations.confidence.level):
+            annotations.set_confidence(replace(annotations.confidence, level=percent / 100))
             if not self.confidence.isSliderDown():
-                self._session.guarded(self._keep_threshold)()
+                self._session.guarded(self._keep_confidence)()
 
-    def _keep_threshold(self) -> None:
-        self._session.models.keep_threshold(self._session.spans.threshold)
+    def _keep_confidence(self) -> None:
+        self._session.models.keep_confidence(self._session.annotations.confidence.level)
 
-    def _show_threshold(self) -> None:
-        threshold = self._proposals().threshold
-        self.confidence.setValue(round(100 * threshold))
-        self._threshold.setText(f"Confidence {threshold:.0%}")
+    def _show_confidence(self) -> None:
+        level = self._session.annotations.confidence.level
+        with QSignalBlocker(self.confidence):
+            self.confidence.setValue(round(100 * level))
+        self._level.setText(f"Confidence {level:.0%}")
 
     def _show_state(self) -> None:
         playback = self._session.playback

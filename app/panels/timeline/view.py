@@ -7,22 +7,23 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtWidgets import QApplication, QScrollBar
 
-from app.jobs.proposal_queue import ProposalQueue
-from app.jobs.takes import ENERGY_FPS
+from app.controllers.proposals import ProposalScheduler
 from app.panels.timeline.hints import hint_for
 from app.panels.timeline.lanes import Lanes, Preview
-from app.panels.timeline.layout import TOP_BAND, Layout, lanes_of
+from app.panels.timeline.layout import TOP_BAND, Lane, Layout, lanes_of
 from app.panels.timeline.ruler import Ruler
+from app.state.media import ENERGY_FPS, Performer
 from app.state.session import Session
 from app.widgets.basic import having
 from app.widgets.theme import ACCENT, DEEP, LINE, MUTED
+from locate_core.project.records import Proposal
 
-GUTTER_PX = 78
+GUTTER_PX = 84
 _FEWEST_FRAMES = 10
 
 
 class TimelineView(pg.PlotWidget):
-    def __init__(self, session: Session, proposing: ProposalQueue) -> None:
+    def __init__(self, session: Session, scheduler: ProposalScheduler) -> None:
         super().__init__(background=DEEP, enableMenu=False, axisItems={"top": Ruler("top")})
         self._session = session
         self.box: pg.ViewBox = self.getViewBox()
@@ -30,7 +31,8 @@ class TimelineView(pg.PlotWidget):
         self.box.disableAutoRange()
         self._style_axes()
 
-        self.lanes = Lanes(session, partial(hint_for, session, proposing))
+        self._plotted: Performer | None = None
+        self.lanes = Lanes(session, partial(hint_for, session, scheduler))
         self.scroll = having(QScrollBar(), singleStep=24)
         self.scroll.valueChanged.connect(self._scroll)
         self._energy = pg.PlotDataItem(pen=pg.mkPen("#5b7ea8"), fillLevel=TOP_BAND, brush="#24344a")
@@ -45,14 +47,12 @@ class TimelineView(pg.PlotWidget):
 
         self.box.sigResized.connect(self._arrange)
         session.clip_changed.connect(self._show_clip)
-        session.spans.changed.connect(self._arrange)
-        session.actors.changed.connect(self._arrange)
-        session.actors.selection_changed.connect(self._show_actor)
+        session.annotations.changed.connect(self._arrange)
+        session.selection.changed.connect(self._show_subject)
         session.playback.moved.connect(self._follow_playhead)
         for signal in (
-            session.spans.selection_changed,
             session.playback.changed,
-            proposing.job.progressed,
+            scheduler.progressed,
         ):
             signal.connect(self._repaint)
 
@@ -110,47 +110,62 @@ class TimelineView(pg.PlotWidget):
         self.lanes.update()
 
     def _show_clip(self) -> None:
-        take, media = self._session.take, self._session.media
-        self._playhead.setVisible(media is not None)
-        self._energy.setVisible(take is not None)
-        if take:
-            share = np.minimum(take.energy / np.percentile(take.energy, 99).clip(0.5), 1)
-            times = (np.arange(len(share)) + 0.5) / ENERGY_FPS
-            self._energy.setData(times, TOP_BAND - share * (TOP_BAND - 4))
-        if media:
+        self._playhead.setVisible(self._session.media is not None)
+        if self._session.media:
             self.box.setLimits(xMin=0, xMax=self._session.playback.duration_s)
             self.fit()
             self._follow_playhead()
 
     def _arrange(self) -> None:
         height = self.box.height()
-        layout = self.lanes.layout = Layout(lanes_of(self._session), height)
+        layout = self.lanes.layout = Layout(lanes_of(self._session.annotations), height)
         self.scroll.setRange(0, max(0, int(layout.height - height)))
         self.scroll.setPageStep(int(height))
         self.scroll.setVisible(self.scroll.maximum() > 0)
         self._scroll()
+        metrics, room = self.fontMetrics(), GUTTER_PX - 12
         names = [
-            (min(lane.top + 20, (lane.top + lane.bottom) / 2), lane.title) for lane in layout.lanes
+            (
+                min(lane.top + 20, (lane.top + lane.bottom) / 2),
+                metrics.elidedText(lane.title, Qt.TextElideMode.ElideRight, room),
+            )
+            for lane in layout.lanes
         ]
-        self.getAxis("left").setTicks(
-            [[(TOP_BAND / 2, "Motion" * (not self._session.video)), *names]]
-        )
+        band = [(TOP_BAND / 2, "Motion")] if self._session.take else []
+        self.getAxis("left").setTicks([band + names])
         self.lanes.update()
 
     def _scroll(self) -> None:
         self.box.setYRange(self.scroll.value(), self.scroll.value() + self.box.height(), padding=0)
 
-    def _show_actor(self) -> None:
-        for lane in self.lanes.layout.lanes:
-            if lane.track and lane.track == self._session.actors.current:
-                lowest = max(self.scroll.value(), lane.bottom - self.box.height())
-                self.scroll.setValue(int(min(lowest, lane.top)))
+    def _show_subject(self) -> None:
+        """Plot the current subject's motion, and scroll what is selected into view."""
+        self._plot_energy(self._session.performer)
+        selection = self._session.selection
+        holds_labels = not (selection.spans and isinstance(selection.spans[-1], Proposal))
+        for lane in self.lanes.layout.lanes if selection.items else ():
+            if lane.subject == selection.subject and lane.takes_labels == holds_labels:
+                self._scroll_to(lane)
         self.lanes.update()
+
+    def _scroll_to(self, lane: Lane) -> None:
+        """Never under a mouse button, which would then be on another lane."""
+        if not QApplication.mouseButtons() and lane.bottom - lane.top <= self.box.height():
+            lowest = max(self.scroll.value(), lane.bottom - self.box.height())
+            self.scroll.setValue(int(min(lowest, lane.top)))
+
+    def _plot_energy(self, performer: Performer | None) -> None:
+        self._energy.setVisible(performer is not None)
+        if performer and performer is not self._plotted:
+            share = np.minimum(performer.energy / np.percentile(performer.energy, 99).clip(0.5), 1)
+            times = (np.arange(len(share)) + 0.5) / ENERGY_FPS
+            self._energy.setData(times, TOP_BAND - share * (TOP_BAND - 4))
+        self._plotted = performer
 
     def _follow_playhead(self) -> None:
         time_s, (start_s, end_s) = self._session.playback.time_s, self.visible_s
         self._playhead.setValue(time_s)
-        if self._session.spans.mark_s is not None:
+        if self._session.selection.mark_s is not None:
             self.lanes.update()
         dragging = QApplication.mouseButtons() & Qt.MouseButton.LeftButton
         if not start_s <= time_s <= end_s and not dragging:

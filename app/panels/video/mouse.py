@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtCore import QEvent, QObject, QPointF, Qt
 from PySide6.QtGui import QMouseEvent, QWheelEvent
 
-from app.controllers.tracks import Tracking
+from app.controllers.tracks import TrackEditor
 from app.panels.video.view import VideoView, rectangle
 from app.state.session import Session
 from locate_core.labels.boxes import Box, area, as_box
@@ -25,9 +25,9 @@ class _Grip:
 
 
 class BoxMouse(QObject):
-    def __init__(self, view: VideoView, session: Session, tracking: Tracking) -> None:
+    def __init__(self, view: VideoView, session: Session, editor: TrackEditor) -> None:
         super().__init__(view)
-        self._view, self._session, self._tracking = view, session, tracking
+        self._view, self._session, self._editor = view, session, editor
         self._pressed_at: QPointF | None = None
         self._grip: _Grip | None = None
         view.installEventFilter(self)
@@ -58,7 +58,7 @@ class BoxMouse(QObject):
         playback, shown = self._session.playback, self._view.frames.frame
         if event.button() == Qt.MouseButton.LeftButton and shown is not None:
             playback.step(shown - playback.frame)  # Edits go to the frame that is on screen.
-            point, current = self._view.point_at(event.position()), self._session.actors.current
+            point, current = self._view.point_at(event.position()), self._selected()
             drawing = event.modifiers() & _Key.ControlModifier
             absent = (
                 current if current and not drawing and not current.track.box_at(shown) else None
@@ -69,7 +69,7 @@ class BoxMouse(QObject):
 
     def _grip_at(self, point: QPointF) -> _Grip | None:
         """An edge of any box, the selected one's first, or else the smallest box round the point."""
-        reach, selection = _GRIP_PX / self._view.to_widget.m11(), self._session.actors.selection
+        reach, selection = _GRIP_PX / self._view.to_widget.m11(), self._session.selection.tracks
         grips = []
         for item, box in self._view.boxes():
             if rectangle(box).adjusted(-reach, -reach, reach, reach).contains(point):
@@ -115,22 +115,28 @@ class BoxMouse(QObject):
         if draft:
             x1, y1, x2, y2 = draft[1]
             if min(x2 - x1, y2 - y1) >= _SMALLEST_PX:
-                self._tracking.set_box(*draft)
+                self._editor.set_box(*draft)
 
     def _click(self, grip: _Grip, event: QMouseEvent) -> None:
-        actors, point = self._session.actors, self._view.point_at(event.position())
+        selection, current = self._session.selection, self._selected()
+        point = self._view.point_at(event.position())
         on_box = grip.item if area(np.array(grip.box)) else None
         offers = [box for box in self._view.offers() if rectangle(box).contains(point)]
-        if actors.current and event.modifiers() & _Key.AltModifier:
-            offers += [grip.box] if on_box and on_box != actors.current else []
+        if current and event.modifiers() & _Key.AltModifier:
+            offers += [grip.box] if on_box and on_box != current else []
         elif on_box:
             offers = []
         if offers:
-            self._tracking.set_box(actors.current, min(offers, key=lambda box: area(np.array(box))))
+            self._editor.set_box(current, min(offers, key=lambda box: area(np.array(box))))
+        elif on_box and event.modifiers() & _Key.ShiftModifier:
+            selection.toggle(on_box)
         elif on_box:
-            actors.pick(on_box, adding=bool(event.modifiers() & _Key.ShiftModifier))
+            selection.select([on_box])
         else:
-            actors.select([])
+            selection.clear()
+
+    def _selected(self) -> Tracked | None:
+        return next(reversed(self._session.selection.tracks), None)
 
 
 def _cursor(grip: _Grip | None) -> Qt.CursorShape:

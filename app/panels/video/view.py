@@ -1,16 +1,16 @@
 """The picture, with the boxes of the frame that it shows."""
 
-from collections.abc import Mapping
-
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QPen, QTransform
 from PySide6.QtWidgets import QWidget
 
 from app.jobs.video_tasks import FrameDetections
+from app.panels.timeline.painting import track_colour
 from app.panels.video.frames import Frames
 from app.state.session import Session
 from app.widgets.theme import ACCENT, DEEP, MUTED, ink_on, tint
+from locate_core.arrays import Ints
 from locate_core.labels.boxes import Box
 from locate_core.project.records import Actor, Tracked
 
@@ -22,9 +22,9 @@ def rectangle(box: Box) -> QRectF:
 
 
 class VideoView(QWidget):
-    def __init__(self, session: Session, detections: Mapping[int, FrameDetections]) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__(mouseTracking=True)
-        self._session, self._detections = session, detections
+        self._session = session
         self.frames = Frames(session, self)
         self.heat = False
         self.draft: tuple[Tracked | None, Box] | None = None  # a box that is being dragged
@@ -33,7 +33,8 @@ class VideoView(QWidget):
         session.clip_changed.connect(self.fit)
         for signal in (
             self.frames.changed,
-            session.actors.selection_changed,
+            session.detections.changed,
+            session.selection.changed,
             session.playback.changed,
         ):
             signal.connect(self.update)
@@ -71,22 +72,23 @@ class VideoView(QWidget):
 
     def toggle_heat(self) -> None:
         self.heat = not self.heat
-        if self.heat and not self._detections:
+        if self.heat and not self._session.detections.by_frame:
             self._session.noticed.emit("Press Propose to see where the model was surprised")
         self.update()
 
     def boxes(self) -> list[tuple[Tracked, Box]]:
         frame = self.frames.frame
-        items = self._session.actors.items if frame is not None else ()
+        items = self._session.annotations.tracked if frame is not None else ()
         return [(item, box) for item in items if (box := item.track.box_at(frame or 0))]
 
     def offers(self) -> list[Box]:
         """Other boxes that the detector saw, for the selected track to jump to."""
-        detected = (
-            self._detections.get(self.frames.frame) if self.frames.frame is not None else None
-        )
-        wanted = self._session.actors.selection and not self._session.playback.playing
-        return detected.others if detected and wanted else []
+        wanted = self._session.selection.tracks and not self._session.playback.playing
+        return self._detected().others if wanted else []
+
+    def _detected(self) -> FrameDetections:
+        frame, by_frame = self.frames.frame, self._session.detections.by_frame
+        return by_frame[frame] if frame in by_frame else FrameDetections()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
@@ -94,14 +96,12 @@ class VideoView(QWidget):
             whole = self.to_widget.mapRect(QRectF(self.frames.image.rect()))
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
             painter.drawImage(whole, self.frames.image)
-            detected = (
-                self._detections.get(self.frames.frame) if self.frames.frame is not None else None
-            )
-            if detected and self.heat:
-                painter.drawImage(whole, _heat_image(detected))
+            detected = self._detected()
+            if self.heat and detected.heat is not None:
+                painter.drawImage(whole, _heat_image(detected.heat))
             for box in self.offers():
                 self._outline(painter, box, QPen(QColor(MUTED), 1, Qt.PenStyle.DotLine))
-            for box in detected.chosen if detected else ():
+            for box in detected.chosen:
                 self._outline(painter, box, QPen(QColor(ACCENT), 2, Qt.PenStyle.DashLine))
             for item, box in self.boxes():
                 self._paint_track(
@@ -119,14 +119,15 @@ class VideoView(QWidget):
         return place
 
     def _paint_track(self, painter: QPainter, item: Tracked, box: Box) -> None:
-        actors, frame = self._session.actors, self.frames.frame or 0
-        colour = actors.colour(item)
+        frame, colour = self.frames.frame or 0, track_colour(item)
         line = Qt.PenStyle.SolidLine if isinstance(item, Actor) else Qt.PenStyle.DashLine
         place = self._outline(painter, box, QPen(QColor(colour), 2, line))
         now_s = sum(map(self._session.playback.clock.time_s, (frame, frame + 1))) / 2
         doing = ", ".join(s.label for s in item.track.actions if s.start_s <= now_s < s.end_s)
         key = item.track.keyframe_at(frame)
-        text = "◆ " * bool(key and key.manual) + actors.title(item) + f": {doing}" * bool(doing)
+        text = f"{item.name}: {doing}" if doing else item.name
+        if key and key.manual:
+            text = f"◆ {text}"
         metrics = painter.fontMetrics()
         tag = QRectF(
             place.left() - 1,
@@ -137,13 +138,13 @@ class VideoView(QWidget):
         painter.fillRect(tag, QColor(colour))
         painter.setPen(ink_on(colour))
         painter.drawText(tag, Qt.AlignmentFlag.AlignCenter, text)
-        for x in (place.left(), place.right()) if item in actors.selection else ():
+        for x in (place.left(), place.right()) if item in self._session.selection.tracks else ():
             for y in (place.top(), place.bottom()):
                 painter.fillRect(QRectF(x - 4, y - 4, 8, 8), QColor("white"))
 
 
-def _heat_image(detected: FrameDetections) -> QImage:
-    share = detected.heat[..., None] / 255
+def _heat_image(heat: Ints) -> QImage:
+    share = heat[..., None] / 255
     pixels = (np.array([255, 60, 0, 0]) + share * [0, 170, 60, 190]).astype(np.uint8)
-    height, width = detected.heat.shape
+    height, width = heat.shape
     return QImage(pixels.tobytes(), width, height, 4 * width, QImage.Format.Format_RGBA8888).copy()

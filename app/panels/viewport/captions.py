@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from app.panels.timeline.painting import caption, paint_span
 from app.state.session import Session
-from locate_core.project.records import Item
+from locate_core.project.records import Item, Scene
 
 _ROW, _MOST = 30, 6
 
@@ -20,16 +20,20 @@ class Captions(QWidget):
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self.setGeometry(12, 12, 240, _ROW * _MOST)
         session.playback.moved.connect(self._refresh)
-        session.spans.changed.connect(self._list)
-        session.spans.classes_changed.connect(self.update)
+        session.selection.changed.connect(self._list)  # It follows any change of annotations too.
+        session.annotations.classes_changed.connect(self.update)
         self._list()
 
     def _list(self) -> None:
-        """An actor's actions are shown on its box instead."""
-        spans = self._session.spans
+        """The current subject's and the scene's. An actor's labels are on their box instead."""
+        annotations, current = self._session.annotations, self._session.selection.subject
+        shown = {
+            s.id for s in annotations.subjects.values() if s == current or isinstance(s, Scene)
+        }
+        unboxed = shown - {actor.id for actor in annotations.actors}
         self._all: list[Item] = [
-            *(label for label in spans.labels if label.subject_id == label.clip_id),
-            *spans.proposals,
+            *(label for label in annotations.labels if label.subject_id in unboxed),
+            *(proposal for proposal in annotations.proposals if proposal.subject_id in shown),
         ]
         self._times = np.array([(item.start_s, item.end_s) for item in self._all]).reshape(-1, 2)
         self._refresh()
@@ -44,10 +48,9 @@ class Captions(QWidget):
             self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        classes = self._session.spans.classes
         with QPainter(self) as painter:
             for row, item in enumerate(self.items):
-                action = classes[item.class_id]
+                action = self._session.annotations.class_of(item)
                 width = min(
                     self.width() - 2,
                     painter.fontMetrics().horizontalAdvance(caption(item, action)) + 14,

@@ -67,6 +67,7 @@ class Viewer(QWidget):
         session.body_changed.connect(self._show_clip)
         session.library_changed.connect(self._show_warnings)
         session.loader.first_picture.connect(lambda: self._pages.setCurrentWidget(screen))
+        session.selection.changed.connect(self._follow_subject)
         session.playback.moved.connect(self._follow_playback)
         session.playback.changed.connect(self._follow_playback)
         self._show_clip()
@@ -110,6 +111,7 @@ class Viewer(QWidget):
         if session.clip and not session.media and not session.fault:
             return  # Keep the last picture while the next loads, rather than flash.
         self._stage.set_take(session.take)
+        self._follow_subject()
         self._bars[0].setVisible(not session.video)
         self._bars[1].setVisible(bool(session.video))
         shown = self.video_view if session.video else self.picture
@@ -140,6 +142,11 @@ class Viewer(QWidget):
         self.answer.setVisible(bool(answer))
         if answer:
             self.answer.setDefaultAction(self._actions[answer])
+
+    def _follow_subject(self) -> None:
+        take, performer = self._stage.take, self._session.performer
+        if take and performer in take.performers:
+            self._stage.set_person(take.performers.index(performer))
 
     def _follow_playback(self) -> None:
         playback, take = self._session.playback, self._session.take

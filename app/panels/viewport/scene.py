@@ -13,9 +13,9 @@ from locate_core.arrays import Floats, Ints
 from locate_core.body.body import Body, Pose
 from locate_core.body.skeleton import PARENTS
 from locate_core.geometry import rotate, swing, unit
-from locate_core.motion.posing.figure import Figure
 
 _FLOOR_RADIUS_M = 5.0
+_DIMMED = 0.25
 _SHADOW_CELL_M = 0.035
 _SUN = np.array([0.25, 1, 0.2])  # towards it; nearly overhead, so the shadow stays at the feet
 _BEAD = trimesh.creation.icosphere(1)
@@ -30,7 +30,9 @@ class Scene:
         self.graph = pyrender.Scene(bg_color=[*_rgb(DEEP), 1.0])
         self._camera = self.graph.add(pyrender.PerspectiveCamera(FIELD_OF_VIEW, NEAR_M, 200))
         self._nodes: dict[str, pyrender.Node] = {}
-        self._casts: dict[int, tuple[Ints, Ints]] = {}  # each person's faces, and shadow's vertices
+        self._meshes: dict[
+            int, tuple[Ints, Ints]
+        ] = {}  # each person's faces, and shadow's vertices
         self._posed: object = None
 
         angles = np.linspace(0, 2 * np.pi, 12, endpoint=False)
@@ -48,10 +50,10 @@ class Scene:
         motion, shown = stage.take.motion, stage.shown
         centre = stage.camera.subject * [1, 0, 1] + [0, motion.floor_m, 0]
         self._part("floor").update(centre + self._disc, self._disc / _FLOOR_RADIUS_M)
-        if self._posed != (stage.take, stage.frame, shown):
-            self._posed = (stage.take, stage.frame, dict(shown))
+        if self._posed != (stage.take, stage.person, stage.frame, shown):
+            self._posed = (stage.take, stage.person, stage.frame, dict(shown))
             self._pose(stage)
-        people = range(1 + len(stage.take.others))
+        people = range(len(stage.take.performers))
         names = [
             "floor",
             "trail",
@@ -62,35 +64,39 @@ class Scene:
 
     def _pose(self, stage: Stage) -> None:
         assert stage.take
-        take, motion = stage.take, stage.take.motion
-        figures = enumerate((take.figure, *take.others))
-        poses = [
-            self._act(number, figure, stage.frame, motion.floor_m) for number, figure in figures
-        ]
+        motion = stage.performer.motion
+        poses = [self._pose_body(stage, person) for person in range(len(stage.take.performers))]
         if stage.shown["trail"]:
             self._part("trail").update(*_ribbon(stage.trail()))
         if stage.shown["skeleton"]:
             # A licensed body has joints of its own. Others show the take's, as the model sees them.
-            joints = poses[0].joints[: len(PARENTS)] if motion.smpl else motion.joints[stage.frame]
+            joints = (
+                poses[stage.person].joints[: len(PARENTS)]
+                if motion.smpl
+                else motion.joints[stage.frame]
+            )
             self._part("skeleton").update(*_beads(joints))
 
-    def _act(self, person: int, figure: Figure, frame: int, floor_m: float) -> Pose:
-        if person not in self._casts or self._casts[person][0] is not figure.body.faces:
-            self._cast(person, figure.body)
-        pose = figure.pose(frame)
-        self._part(f"body {person}").update(pose.vertices, pose.normals)
-        casters = pose.vertices[self._casts[person][1]]
+    def _pose_body(self, stage: Stage, person: int) -> Pose:
+        assert stage.take
+        figure, floor_m = stage.take.performers[person].figure, stage.take.motion.floor_m
+        if person not in self._meshes or self._meshes[person][0] is not figure.body.faces:
+            self._add_body(person, figure.body)
+        pose = figure.pose(stage.frame)
+        brightness = 1 if person == stage.person else _DIMMED  # the shader reads it as their length
+        self._part(f"body {person}").update(pose.vertices, pose.normals * brightness)
+        casters = pose.vertices[self._meshes[person][1]]
         heights = casters[:, 1:2] - floor_m
         self._part(f"shadow {person}").update(casters - heights * _SUN, heights)
         return pose
 
-    def _cast(self, person: int, body: Body) -> None:
+    def _add_body(self, person: int, body: Body) -> None:
         """A shadow needs few triangles, so vertices that share a small cell are merged."""
         cells = (body.vertices / _SHADOW_CELL_M).round().astype(int)
         _, casters, merged = np.unique(cells @ [2**40, 2**20, 1], True, True)
         faces = merged[body.faces]
         faces = faces[(faces != np.roll(faces, 1, axis=1)).all(1)]
-        self._casts[person] = (body.faces, casters[: faces.max() + 1])
+        self._meshes[person] = (body.faces, casters[: faces.max() + 1])
         self._put(f"shadow {person}", Part("shadow", faces, darken, closed=True))
         self._put(f"body {person}", Part("body", body.faces, solid, closed=True))
 

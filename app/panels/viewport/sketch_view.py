@@ -34,10 +34,10 @@ class SketchView(QWidget):
             if stage.shown["trail"]:
                 trail = stage.trail()
                 self._lines(painter, np.stack([trail[:-1], trail[1:]], 1), ACCENT, 1.5)
-            for person in (*motion.others, motion):
-                joints = person.joints[stage.frame]
+            for person in sorted(stage.take.performers, key=lambda p: p is stage.performer):
+                joints = person.motion.joints[stage.frame]
                 for joint, parent in list(enumerate(PARENTS))[1:]:
-                    colour = JOINT_COLOURS[joint] if person is motion else MUTED
+                    colour = JOINT_COLOURS[joint] if person is stage.performer else MUTED
                     self._lines(painter, joints[None, [parent, joint]], colour, 5)
 
     def _lines(self, painter: QPainter, ends: Floats, colour: str, width: float) -> None:

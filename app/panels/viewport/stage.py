@@ -1,4 +1,4 @@
-"""What is to be drawn, whichever way it is drawn."""
+"""What the 3D viewer shows, for the mesh view and the skeleton view alike."""
 
 import math
 
@@ -7,8 +7,8 @@ from PySide6.QtCore import QEvent, QObject, QPointF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QWidget
 
-from app.jobs.takes import Take
 from app.panels.viewport.camera import Camera
+from app.state.media import Performer, Take
 from locate_core.arrays import Floats
 from locate_core.body.skeleton import HIPS, Joint
 
@@ -27,6 +27,7 @@ class Stage(QObject):
         super().__init__(parent)
         self.camera = Camera()
         self.take: Take | None = None
+        self.person = 0  # whom the camera follows; the others are dimmed
         self.frame = 0
         self.playing = False
         self.shown = {"body": True, "skeleton": False, "trail": True, "follow": True}
@@ -37,13 +38,23 @@ class Stage(QObject):
     def moving(self) -> bool:
         return self.playing or self._dragged_from is not None
 
+    @property
+    def performer(self) -> Performer:
+        assert self.take
+        return self.take.performers[self.person]
+
     def set_take(self, take: Take | None) -> None:
         same_motion = take and self.take and take.motion is self.take.motion
         self.take = take
         if not same_motion:
-            self.frame = 0
+            self.frame = self.person = 0
             self.look(self._view)
         self.changed.emit()
+
+    def set_person(self, person: int) -> None:
+        if person != self.person:
+            self.person = person
+            self.set_frame(self.frame)
 
     def set_frame(self, frame: int) -> None:
         self.frame = frame
@@ -58,7 +69,7 @@ class Stage(QObject):
     def look(self, view: str) -> None:
         self._view = view
         if self.take:
-            left, right = self.take.motion.joints[self.frame, HIPS]
+            left, right = self.performer.motion.joints[self.frame, HIPS]
             self.camera.look(view, math.atan2(right[2] - left[2], left[0] - right[0]))
             self._aim()
         self.changed.emit()
@@ -66,20 +77,20 @@ class Stage(QObject):
     def trail(self) -> Floats:
         """[N, 3]: where the pelvis has lately been, on the floor."""
         assert self.take
-        motion = self.take.motion
+        motion = self.performer.motion
         first = max(0, self.frame - int(_TRAIL_S * motion.fps))
         frames = np.linspace(first, self.frame, 160).round().astype(int)
-        return motion.joints[frames, Joint.PELVIS] * [1, 0, 1] + [0, motion.floor_m, 0]
+        return motion.joints[frames, Joint.PELVIS] * [1, 0, 1] + [0, self.take.motion.floor_m, 0]
 
     def _aim(self) -> None:
         """At the pelvis's mean place around now: steady, and the same however one got here."""
         if self.take:
-            motion = self.take.motion
+            motion = self.performer.motion
             reach = int(_STEADYING_S * motion.fps)
             around = slice(max(0, self.frame - reach), self.frame + reach + 1)
             pelvis = motion.joints[around, Joint.PELVIS].mean(0)
             self.camera.subject = np.array(
-                [pelvis[0], max(motion.floor_m + 0.9, pelvis[1] - 0.2), pelvis[2]]
+                [pelvis[0], max(self.take.motion.floor_m + 0.9, pelvis[1] - 0.2), pelvis[2]]
             )
 
     def eventFilter(self, widget: QObject, event: QEvent) -> bool:

@@ -5,8 +5,8 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
-from app.jobs.takes import Loaded, load
 from app.jobs.threads import ThreadRunner
+from app.state.media import Loaded, load
 from locate_core.motion.library import Kind
 from locate_core.project.records import Clip
 from locate_core.scan import stamp

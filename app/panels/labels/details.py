@@ -1,0 +1,73 @@
+"""The current class's description, and whether the done clips are done for it too."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QLineEdit, QWidget
+
+from app.state.session import Session
+from app.widgets.basic import TypingGuard, button, column, text_label
+from locate_core.project import class_edits, clip_edits
+from locate_core.project.project import Project
+from locate_core.project.records import ActionClass
+from locate_core.project.store.edit import Edit
+
+
+class ClassDetails(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._class: ActionClass | None = None
+        self._unreviewed: list[int] = []  # the ids of subjects that are done, but not for it
+        self.description = QLineEdit(maxLength=class_edits.MAX_DESCRIPTION_LENGTH)
+        TypingGuard(self.description)
+        self.description.editingFinished.connect(self._describe)
+        self.gap = text_label("Some done clips were not reviewed for this class.", "hint")
+        self.extend = button("They are done for it too", self._mark_reviewed, "check-all")
+        self.extend.setToolTip(
+            "Training then takes it to be absent wherever they have no label of it"
+        )
+        column(self, self.description, self.gap, self.extend, margin=6)
+        session.edited.connect(self._edited)
+
+    def show_class(self, action: ActionClass | None) -> None:
+        before, self._class = self._class, action
+        self.description.setEnabled(action is not None)
+        if action != before:
+            self.description.setText(action.description if action else "")
+            self.description.setPlaceholderText(f"Describe “{action.name}”" if action else "")
+            self.description.setCursorPosition(0)
+        self._unreviewed = []
+        self._show_gap()
+        self._look_for_gap()
+
+    def _describe(self) -> None:
+        if self._class and self.description.isModified():
+            self.description.setModified(False)
+            self._session.edit(class_edits.describe, self._class.id, self.description.text())
+
+    def _edited(self, edit: Edit) -> None:
+        if "reviews" in edit.tables():
+            self._look_for_gap()
+
+    def _look_for_gap(self) -> None:
+        if action := self._class:
+            self._session.jobs.run_in_thread(
+                partial(_unreviewed_subjects, action.id), partial(self._found, action)
+            )
+
+    def _found(self, action: ActionClass, subject_ids: list[int]) -> None:
+        if action == self._class:
+            self._unreviewed = subject_ids
+            self._show_gap()
+
+    def _show_gap(self) -> None:
+        for widget in (self.gap, self.extend):
+            widget.setVisible(bool(self._unreviewed))
+
+    def _mark_reviewed(self) -> None:
+        if self._class:
+            self._session.edit(clip_edits.mark_reviewed, self._unreviewed, [self._class.id])
+
+
+def _unreviewed_subjects(class_id: int, project: Project) -> list[int]:
+    return [subject for subject, classes in project.reviews().items() if class_id not in classes]

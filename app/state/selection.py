@@ -1,0 +1,113 @@
+"""What the keys act on."""
+
+from collections.abc import Iterable, Sequence
+from typing import TypeAlias, TypeVar
+
+from PySide6.QtCore import QObject, Signal
+
+from app.state.annotations import Annotations
+from app.state.playback import Playback
+from locate_core.project.records import Item, Label, Moment, Scene, Subject, Tracked
+
+Selectable: TypeAlias = Item | Tracked
+_Selectable = TypeVar("_Selectable", bound=Selectable)
+
+
+class Selection(QObject):
+    """Some spans or some tracks, and never both, so that a key has one meaning.
+
+    One subject is always current, and new labels are theirs. Selecting a span or a track makes
+    its subject current, and it stays so when the selection is gone.
+    """
+
+    changed = Signal()
+    moment_trimmed = Signal(object)  # the Moment, once its ends are settled
+
+    def __init__(self, annotations: Annotations, playback: Playback, parent: QObject) -> None:
+        super().__init__(parent)
+        self._annotations, self._playback = annotations, playback
+        self.spans: list[Item] = []
+        self.tracks: list[Tracked] = []
+        self.subject: Subject | None = None  # None only while no clip is shown
+        self.mark_s: float | None = None  # where I was pressed
+        self.moment: Moment | None = None  # a search hit that is being played and trimmed
+        annotations.changed.connect(self._refresh)
+
+    @property
+    def items(self) -> Sequence[Selectable]:
+        return self.spans or self.tracks
+
+    @property
+    def tracked_subject(self) -> Tracked | None:
+        """The current subject, if they have boxes."""
+        return self.subject if isinstance(self.subject, Tracked) else None
+
+    def select(self, items: Iterable[Selectable]) -> None:
+        """The last of them decides the current subject, and whether spans or tracks are kept."""
+        items = list(dict.fromkeys(items))
+        self.spans = [item for item in items if isinstance(item, Item)]
+        self.tracks = [item for item in items if isinstance(item, Tracked)]
+        if items and isinstance(last := items[-1], Item):
+            self.tracks, self.subject = [], self._annotations.subjects.get(last.subject_id)
+        elif items:
+            self.spans, self.subject = [], self.tracks[-1]
+        self.changed.emit()
+
+    def toggle(self, item: Selectable) -> None:
+        others = [other for other in self.items if other != item]
+        self.select(others if item in self.items else [*others, item])
+
+    def select_subject(self, subject: Subject) -> None:
+        """Make it current. An actor or a tube is selected too."""
+        self.subject = subject
+        self.select([subject] if isinstance(subject, Tracked) else [])
+
+    def clear(self) -> None:
+        """Select nothing. In a video, the scene becomes current."""
+        scenes = (s for s in self._annotations.subjects.values() if isinstance(s, Scene))
+        self.subject = next(scenes, self.subject)
+        self.select([])
+
+    def reset(self) -> None:
+        self.subject = self.mark_s = self.moment = None
+        self.select([])
+
+    def set_mark(self, time_s: float | None) -> None:
+        self.mark_s = time_s
+        self.changed.emit()
+
+    def set_moment(self, moment: Moment | None) -> None:
+        self.moment = moment
+        self.changed.emit()
+
+    def select_labels(self, ids: Iterable[int]) -> None:
+        wanted = set(ids)
+        labels: list[Label] = [label for label in self._annotations.labels if label.id in wanted]
+        self.select(labels)
+
+    def extent_s(self) -> tuple[float, float] | None:
+        """From the first selected start to the last selected end, or else the moment's ends."""
+        clock = self._playback.clock
+        ends = [(span.start_s, span.end_s) for span in self.spans] or [
+            (clock.time_s(first), clock.time_s(stop))
+            for item in self.tracks
+            for first, stop in item.track.runs(clock.frames)
+        ]
+        if not ends:
+            return (self.moment.start_s, self.moment.end_s) if self.moment else None
+        return min(start_s for start_s, _ in ends), max(end_s for _, end_s in ends)
+
+    def _refresh(self) -> None:
+        """Swap each record for its new version, and drop those that are gone."""
+        annotations, subjects = self._annotations, self._annotations.subjects
+        self.spans = _still_there(self.spans, annotations.spans)
+        self.tracks = _still_there(self.tracks, annotations.tracked)
+        first = next((s for s in subjects.values() if s.id == s.clip_id), None)
+        self.subject = subjects.get(self.subject.id, first) if self.subject else first
+        self.changed.emit()
+
+
+def _still_there(old: list[_Selectable], now: Sequence[_Selectable]) -> list[_Selectable]:
+    ids = {item.id for item in old}
+    by_key = {(type(item), item.id): item for item in now if item.id in ids}
+    return [by_key[key] for item in old if (key := (type(item), item.id)) in by_key]
