@@ -1,5 +1,6 @@
 """Working the real window with keys and mouse, as a user does."""
 
+import os
 import time
 from operator import attrgetter
 
@@ -14,7 +15,7 @@ from app.start import open_window
 from locate_core.project.project import Project
 
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
-PATIENCE_MS = 120_000
+PATIENCE_MS = int(os.environ.get("PATIENCE_MS", 120_000))
 
 
 def when_modal(answer):
@@ -171,7 +172,9 @@ class Studio:
         box = self.dialog(QMessageBox)
         text = box.text()
         if answer:
-            self.click(next(button for button in box.buttons() if button.text() == answer))
+            self.click(
+                next(button for button in box.buttons() if button.text().replace("&", "") == answer)
+            )
         else:
             box.reject()
         self.activate()

@@ -11,6 +11,7 @@ from locate_core.project import backups, span_edits
 from locate_core.project.project import Project
 from tests.app.driver import when_modal
 from tests.synthetic import acted, save_take
+from tests.video.clips import write_clip
 
 
 @pytest.fixture
@@ -30,7 +31,7 @@ def test_two_windows_see_and_keep_each_others_edits(studio, path):
     label(one, 1)
     other = studio(path).loaded()
     label(other, 3, "2")
-    one.wait(lambda: len(one.spans.labels) == 2)
+    one.wait(lambda: len(one.annotations.labels) == 2)
     one.activate()
     one.press("Ctrl+Z")
     assert one.on_disk() == [("stand", 3, 4)]
@@ -177,3 +178,32 @@ def test_a_file_with_no_rate_asks_for_one(studio, tmp_path):
     when_modal(answer)
     user.click(user.workspace.viewer.remedy)
     assert user.loaded().playback.duration_s == 6
+
+
+def test_viewing_a_clip_after_a_restore_leaves_undo_working(studio, tmp_path):
+    (tmp_path / "videos").mkdir()
+    for number in range(3):
+        write_clip(tmp_path / "videos" / f"{number}.mp4", 50)
+    user = studio(tmp_path / "videos").loaded()
+    label(user, 0)
+    backups.back_up(user.session.project.path)
+    for _ in range(2):
+        user.press("PgDown")
+        label(user.loaded(), 0)
+    user.run("restore")
+    user.press("Return", "PgUp")
+    assert user.loaded().on_disk("1") == []
+    user.press("Ctrl+Z")
+    assert [user.on_disk(key) for key in "012"] == [[("walk", 0, 1)]] * 3
+
+
+def test_a_wrong_stated_rate_is_corrected_and_labels_stay_on_their_frames(studio, path):
+    user = studio(path).loaded()
+    label(user, 1)
+    when_modal(lambda dialog: (dialog.setDoubleValue(60), dialog.accept()))
+    user.run("set the frame rate")
+    assert user.loaded().playback.duration_s == 6
+    assert user.on_disk() == [("walk", 0.5, 1)]
+    user.activate()
+    user.press("Ctrl+Z")
+    assert (user.loaded().playback.duration_s, user.on_disk()) == (12, [("walk", 1, 2)])
