@@ -40,9 +40,9 @@ def restore(project: Project, backup: Backup) -> Edit:
         if source.is_empty():
             raise InputError("is empty", backup.path)
         then = {table: source.rows(table) for table in schema.IDENTITIES | schema.WORK}
-    back_up(project.path)
     database = project.database
     with project.editing("Restore backup") as editor:
+        back_up(project.path)
         subject_ids = _match_subjects(database, then.pop("subjects"))
         removed, added = [], []
         for table, rows in then.items():

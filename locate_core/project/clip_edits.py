@@ -1,7 +1,7 @@
 """Changes to a project's list of clips. The media files are never touched."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -96,15 +96,21 @@ def _finish(
         if not unsettled[subject_id] or project.labels_of(subject_id)
     }
     reviews.extend(editor, reviewed, done=True)
-    sign_finished(editor, [(subject.clip_id, subject.id) for subject in finished], editor.author)
+    sign_finished(editor, {subject.id: subject.clip_id for subject in finished}, editor.author)
 
 
-def sign_finished(editor: Editor, finished: Iterable[tuple[int, int]], author: str) -> None:
-    """Record who marked subjects done. Each is given by its clip's id and its own."""
-    rows = (
-        {"clip_id": clip, "subject_id": subject, "author": author} for clip, subject in finished
+def sign_finished(editor: Editor, clip_ids: Mapping[int, int], author: str) -> None:
+    """Record who marked subjects done. `clip_ids` gives each subject's clip."""
+    rows = editor.where("finishes", "clip_id", clip_ids.values())
+    signed = {row["subject_id"] for row in rows if row["author"] == author}
+    editor.insert_all(
+        "finishes",
+        [
+            {"clip_id": clip_id, "subject_id": subject_id, "author": author}
+            for subject_id, clip_id in clip_ids.items()
+            if subject_id not in signed
+        ],
     )
-    editor.insert_absent("finishes", rows, "subject_id", "author")
 
 
 def _reopen(editor: Editor, clips: Sequence[Row]) -> None:

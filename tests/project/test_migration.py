@@ -9,6 +9,7 @@ import shutil
 import signal
 import sqlite3
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from itertools import count
 from pathlib import Path
@@ -240,3 +241,13 @@ def test_an_added_index_is_no_damage_in_either_format(old):
         tamper(old, "CREATE INDEX labels_by_author ON labels (author)")
         with Project(old) as project:
             check_whole(project)
+
+
+def test_several_at_once_can_migrate_or_create_one_project(old):
+    for round_number in range(10):
+        copy, new = (old.with_stem(f"{age} {round_number}") for age in ("old", "new"))
+        shutil.copy(old, copy)
+        with ThreadPoolExecutor(4) as pool:
+            for file in (copy, new):
+                list(pool.map(lambda each: Project(each, create=True).close(), [file] * 4))
+        assert len(backups.listed(copy)) == 1

@@ -2,6 +2,7 @@ import os
 import random
 import shutil
 import signal
+import sqlite3
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -12,13 +13,24 @@ import pytest
 
 from locate_core.errors import InputError
 from locate_core.files import replacing
-from locate_core.project import backups, clip_edits, review_progress, span_edits
+from locate_core.labels.span import Span
+from locate_core.project import backups, clip_edits, review_progress, span_edits, training_set
 from locate_core.project.exchange import exporting
 from locate_core.project.project import Project
 from locate_core.project.records import Moment, State
 from locate_core.project.store import backup_folder, schema
 from locate_core.project.store.database import DamagedError
-from tests.project.studio import in_child, posix, propose, propose_tubes, said, tamper, walker, work
+from tests.project.studio import (
+    in_child,
+    posix,
+    project_of,
+    propose,
+    propose_tubes,
+    said,
+    tamper,
+    walker,
+    work,
+)
 
 
 def edit_until_killed(path, pipe):
@@ -75,7 +87,10 @@ def fill_disk(path):
         resource.setrlimit(resource.RLIMIT_FSIZE, (2000, resource.RLIM_INFINITY))
         with pytest.raises(InputError, match="full, so the change was not made"):
             span_edits.add(project, 1, "run", 0, 1)
-        for write in (lambda: exporting.export(project, out), lambda: backups.back_up(path)):
+        for write in (
+            lambda: exporting.export(project, out, overwrite=True),
+            lambda: backups.back_up(path),
+        ):
             with pytest.raises(InputError, match="too large"):
                 write()
         resource.setrlimit(resource.RLIMIT_FSIZE, (resource.RLIM_INFINITY,) * 2)
@@ -295,3 +310,47 @@ def test_a_project_with_bytes_changed_at_random_opens_or_gives_an_error(project,
         except InputError:
             refused += 1
     assert 50 < refused < 300
+
+
+def test_viewing_after_a_restore_changes_no_work_and_undo_still_works(folder):
+    with project_of(folder.parent / "q.locate", folder, read=False) as project:
+        propose(project, 1)
+        span_edits.add(project, 1, "walk", 0, 1)
+        backup = backups.back_up(project.path)
+        own_class = [Span("roll", 0, 1, 0.9)]
+        span_edits.accept(project, propose(project, 2, own_class))
+        training_set.settle_subsets(project, {"b": "validation"})
+        labelled, edit = work(project), backups.restore(project, backup)
+        restored = work(project)
+        propose(project, 2, own_class)
+        assert work(project) == restored
+        training_set.settle_subsets(project, {"b": "training"})
+        project.database.replay(edit.inverse())
+        assert work(project) == labelled
+
+
+def test_an_edit_does_not_wait_for_a_reader_and_a_closed_project_is_one_file(project):
+    with Project(project.path, read_only=True) as reader, reader.database.reading():
+        assert reader.labels(1) == []
+        project.database.query("PRAGMA busy_timeout = 0")
+        span_edits.add(project, 1, "walk", 0, 1)
+        assert reader.labels(1) == []
+        project.close()
+    assert [path.name for path in project.path.parent.glob("p.*")] == ["p.locate"]
+    before = project.path.read_bytes()
+    with Project(project.path) as reopened:
+        assert said(reopened, 1) == [("walk", 0, 1)]
+    assert project.path.read_bytes() == before
+
+
+def test_a_copy_of_an_open_project_has_every_edit(project, tmp_path):
+    span_edits.add(project, 1, "walk", 0, 1)
+    with Project(shutil.copy(project.path, tmp_path / "copy.locate")) as copy:
+        assert work(copy) == work(project)
+
+
+def test_an_old_sqlite_is_named_as_the_cause(project, monkeypatch):
+    monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 31, 1))
+    with pytest.raises(InputError, match=r"needs SQLite 3\.37") as refusal:
+        Project(project.path)
+    assert not isinstance(refusal.value, DamagedError)

@@ -8,6 +8,8 @@ from locate_core.errors import InputError
 from locate_core.labels.span import Span
 from locate_core.project import (
     author_agreement,
+    backups,
+    class_edits,
     clip_edits,
     collection_edits,
     span_edits,
@@ -165,3 +167,104 @@ def test_a_damaged_track_or_the_project_itself_is_refused(project, theirs):
         bring(project, theirs.path)
     with pytest.raises(InputError, match="this very project"):
         bring(project, project.path)
+
+
+def test_one_person_on_two_machines_gets_their_latest_work(project):
+    span_edits.label_moments(project, [Moment(1, 0, 1), Moment(1, 2, 3), Moment(2, 0, 1)], "walk")
+    track_edits.replace(project, 3, [], [walker(0), walker(60)])
+    track_edits.label(project, project.actors(3), "run")
+    with copy_of(project, "laptop") as laptop, copy_of(project, "stale") as stale:
+        laptop.author = project.author
+        first, second = laptop.labels(1)
+        span_edits.retime(laptop, {first: (0, 1.5)})
+        span_edits.remove(laptop, [second, *laptop.labels(2)])
+        moved, deleted = laptop.actors(3)
+        track_edits.replace(laptop, 3, [moved], [moved.track.with_box(9, (1, 1, 5, 5))])
+        track_edits.remove(laptop, [deleted])
+        span_edits.add(project, moved.id, "sit", 0, 1)
+        preview, _ = bring(project, laptop.path)
+        assert not bring(project, laptop.path)[1].changes
+        assert not bring(project, stale.path)[1].changes
+    assert preview.notes[0].startswith("Replaces or drops 6 labels")
+    assert (said(project, 1), said(project, 2)) == ([("walk", 0, 1.5)], [])
+    (actor,) = project.actors(3)
+    assert (actor.id, actor.name, actor.track.box_at(9)) == (moved.id, "Actor 1", (1, 1, 5, 5))
+    assert [span.label for span in actor.track.actions] == ["run", "sit"]
+
+
+def test_an_actor_deleted_elsewhere_stays_for_the_labels_it_has_only_here(project):
+    track_edits.replace(project, 3, [], [walker(0)])
+    with copy_of(project, "laptop") as laptop:
+        laptop.author = project.author
+        track_edits.remove(laptop, laptop.actors(3))
+        track_edits.label(project, project.actors(3), "run")
+        bring(project, laptop.path)
+    assert [len(actor.track.actions) for actor in project.actors(3)] == [1]
+
+
+def test_a_colleague_s_done_holds_for_their_classes_only(project, theirs):
+    class_edits.add(project, "wave")
+    clip_edits.set_done(theirs, 2, True)
+    bring(project, theirs.path)
+    taught = training_set.reviewed_labels(project)
+    assert set(taught.classes) - taught.clips["a"].reviewed == {"wave"}
+
+
+def fill_scheme(project):
+    """A row in each table and column that no edit writes yet."""
+    track_edits.replace(project, 3, [], [walker(0)])
+    (actor,), wave = (
+        project.actors(3),
+        class_edits.add(project, "wave", "Hand up").ids("classes")[0],
+    )
+    clip_edits.rename_subject(project, actor.id, "Mia")
+    with project.editing("Fill") as editor:
+        hands = editor.insert("tiers", name="Hands", is_exclusive=1)
+        speech = editor.insert("tiers", name="Speech", kind="text", parent_id=hands)
+        editor.update(
+            "classes", wave, group_name="Greetings", shortcut="w", tier_id=hands, is_point=1
+        )
+        editor.insert("attributes", class_id=wave, name="side", choices='["left", "right"]')
+        owner = {"clip_id": 3, "subject_id": actor.id, "start_s": 1}
+        point = {"class_id": wave, "end_s": 1, "tier_id": hands, "attributes": '{"side": "left"}'}
+        editor.insert("labels", **owner, **point, note="unsure", **editor.signature())
+        editor.insert(
+            "labels", **owner, end_s=2, tier_id=speech, text="Hello", **editor.signature()
+        )
+        sound = project.media_paths.stored(project.path.with_name("v.wav"))
+        editor.insert("linked_media", clip_id=3, kind="sound", offset_s=-0.5, **sound)
+        editor.insert("tags", clip_id=3, name="outdoors")
+        editor.insert("watched_folders", **project.media_paths.stored(project.path.parent))
+
+
+def scheme(project):
+    return [
+        list(map(tuple, project.database.query(sql)))
+        for sql in (
+            """SELECT start_s, end_s, text, attributes, note, subject_names.name, tiers.name, kind,
+                is_exclusive, (SELECT name FROM tiers AS p WHERE p.id = tiers.parent_id)
+            FROM labels JOIN tiers ON tiers.id = tier_id JOIN subject_names USING (subject_id)""",
+            """SELECT description, group_name, shortcut, is_point, tiers.name, attributes.name, choices
+            FROM classes JOIN tiers ON tiers.id = tier_id JOIN attributes ON class_id = classes.id""",
+            "SELECT clip_id, kind, path, offset_s FROM linked_media",
+            "SELECT clip_id, name FROM tags",
+            "SELECT path FROM watched_folders",
+        )
+    ]
+
+
+def test_merge_backup_and_undo_carry_the_whole_scheme(project, theirs):
+    fill_scheme(theirs)
+    class_edits.add(project, "takes the id that wave has there")
+    expected, before = scheme(theirs), work(project)
+    assert list(map(len, expected)) == [2, 1, 1, 1, 1]
+    _, merged = bring(project, theirs.path)
+    assert scheme(project) == expected
+    assert not bring(project, theirs.path)[1].changes
+    assert (project.labels(3), project.label_set().clips) == ([], {})
+    backup = backups.back_up(project.path)
+    project.database.replay(clip_edits.remove(project, [3]).inverse())
+    project.database.replay(merged.inverse())
+    assert work(project) == before
+    backups.restore(project, backup)
+    assert scheme(project) == expected

@@ -73,6 +73,7 @@ class RawSpan(NamedTuple):
     end: float
     score: float = 1.0
     author: str = ""
+    line: int | None = None
 
 
 class SpanCollector:
@@ -83,8 +84,8 @@ class SpanCollector:
 
     def spans(self, clip: str, rows: list[RawSpan]) -> list[Span]:
         kept = [
-            Span(label, max(start, 0), end, score, author)
-            for label, start, end, score, author in rows
+            Span(label, max(start, 0), end, score, author, line)
+            for label, start, end, score, author, line in rows
             if end > max(start, 0)
         ]
         if any(span.end_s > MAX_SECONDS for span in kept):

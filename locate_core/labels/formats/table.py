@@ -73,7 +73,7 @@ def read(path: Path) -> LabelSet:
         except InputError as error:
             raise InputError(f"line {line}: {error}") from error
         end += {"end": 0, "last": 1, "duration": start}[times[1]]
-        raw[key].append(RawSpan(cells["label"], start, end, author=cells.get("author", "")))
+        raw[key].append(RawSpan(cells["label"], start, end, 1.0, cells.get("author", ""), line))
         subsets[key] = subsets.get(key) or cells.get("subset")
     unit: Unit = "frames" if columns["start"][1] == "frames" else "seconds"
     collector = SpanCollector()

@@ -5,14 +5,18 @@ Only what came from a file, and has not been changed since, is ever replaced.
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path, PurePath
 
+from locate_core.labels.formats import SUFFIXES
+from locate_core.labels.span import Span
+from locate_core.metrics.agreement import pair_up
 from locate_core.project.exchange import import_preview
-from locate_core.project.exchange.import_preview import ClipImport, Places, Preview
+from locate_core.project.exchange.import_preview import ClipImport, LabelKeys, Preview
 from locate_core.project.project import Project
-from locate_core.project.store import subjects
+from locate_core.project.store import schema, subjects
 from locate_core.project.store.edit import Row
 from locate_core.text import counted
 
@@ -24,7 +28,8 @@ _VERSION_MARK = re.compile(
     )[0-9]*(?![a-z0-9])|\([0-9]+\)""",
     re.VERBOSE,
 )
-_FILE_NAME = re.compile(r"\.(csv|tsv|txt|json|eaf|xml|zip)$", re.IGNORECASE)
+_OVERLAPPING = 0.1  # the tIoU from which a label corrects an earlier one
+_AUTHORS_NAMED = 3
 
 
 @lru_cache(1024)
@@ -42,6 +47,11 @@ def _without_version(name: str) -> str:
     return re.sub(r"[\W_]", "", _VERSION_MARK.sub("", words))
 
 
+def file_name(path: Path) -> str:
+    """What a row's `imported_from` holds."""
+    return path.resolve().name.encode(errors="replace").decode()
+
+
 def preview_of(
     project: Project,
     path: Path,
@@ -51,48 +61,43 @@ def preview_of(
     notes: Sequence[str],
     terms: Sequence[str] = (),
 ) -> Preview:
-    """The preview of a file's `entries`. With no `author`, the file's first version's name stands in."""
+    """Preview a file's `entries`. With no `author`, the name of its first version stands in."""
     new_classes = import_preview.new_class_names(project, entries)
-    name = path.resolve().name
-    clip_ids = {entry.clip.id for entry in entries}
-    imported = {
-        table: [
-            r
-            for r in project.database.rows(table, "imported_from NOT NULL")
-            if r["clip_id"] in clip_ids
-        ]
-        for table in ("labels", "tracks")
-    }
-    author = author or _stand_in_author(name, [*imported["labels"], *imported["tracks"]])
-    labels = _replaced_labels(project, name, entries, author, imported["labels"])
-    tracks = _replaced_tracks(project, name, entries, author, imported["tracks"], labels)
-    replaced = frozenset(row["version"] for row in labels + tracks)
-    told = [*notes]
-    for noun, rows in (("label", labels), ("track", tracks)):
-        for earlier, count in Counter(row["imported_from"] for row in rows).items():
-            told.append(f"Replaces {counted(count, noun)} from {earlier}, as a later version of it")
+    name, clip_ids = file_name(path), {entry.clip.id for entry in entries}
+    labels, tracks = (_imported(project, table, clip_ids) for table in ("labels", "tracks"))
+    author = author or _stand_in_author(name, labels + tracks)
+    old_labels = _replaced_labels(project, name, entries, author, labels)
+    old_tracks = _replaced_tracks(project, name, entries, author, tracks, old_labels)
+    replaced = frozenset(row["version"] for row in old_labels + old_tracks)
     matched = import_preview.new_part(project, entries, replaced)
-    adding = {entry.clip.id for entry in matched if entry.labels}
-    for other in sorted(
-        {r["author"] for r in imported["labels"] if r["clip_id"] in adding and _is_unsigned(r)}
-        - {author}
-    ):
-        told.append(
-            f"Keeps the labels from {other} too; to replace them, give “{other}” as the author"
-        )
-    return Preview(path, matched, unmatched, new_classes, told, author, terms, replaced)
+    replacing = [
+        f"Replaces {counted(count, noun)} from {earlier}, as a later version of it"
+        for noun, rows in (("label", old_labels), ("track", old_tracks))
+        for earlier, count in Counter(row["imported_from"] for row in rows).items()
+    ]
+    unsigned = {entry.clip.id for entry in matched if not all(a.author for a in entry.labels)}
+    others = {row["author"] for row in labels if row["clip_id"] in unsigned} - {author}
+    keeping = [
+        f"Keeps the labels imported as “{other}” too; give that author if these replace them"
+        for other in sorted(others)[:_AUTHORS_NAMED]
+    ]
+    notes = [*notes, *replacing, *keeping]
+    return Preview(path, matched, unmatched, new_classes, notes, author, terms, replaced)
 
 
-def _is_unsigned(row: Row) -> bool:
-    """Whether a file's name stands in for its author."""
-    return row["author"] == row["imported_from"] or bool(_FILE_NAME.search(row["author"]))
+def _imported(project: Project, table: str, clip_ids: Set[int]) -> list[Row]:
+    spans = f" AND {schema.SPAN_LABELS}" if table == "labels" else ""
+    rows = project.database.rows(table, f"imported_from NOT NULL{spans}")
+    return [row for row in rows if row["clip_id"] in clip_ids]
 
 
 def _stand_in_author(name: str, imported: Iterable[Row]) -> str:
+    """The author of this file's earlier versions, if that is just a file's name; or else its own."""
     earlier = {
-        row["author"]
-        for row in imported
-        if are_versions(row["imported_from"], name) and _is_unsigned(row)
+        author
+        for author, source in {(row["author"], row["imported_from"]) for row in imported}
+        if are_versions(source, name)
+        and (are_versions(author, source) or PurePath(author).suffix in SUFFIXES)
     }
     return earlier.pop() if len(earlier) == 1 else name
 
@@ -102,40 +107,66 @@ def _replaced_labels(
 ) -> list[Row]:
     """The same authors' imported labels, of the same subjects, that this file no longer has.
 
-    If they came from an unrelated file, which may cover other actions, only this file's classes count.
+    A file of an unrelated name may cover other classes or another stretch of time, so its labels
+    give way only to one of their class that overlaps them.
     """
     class_ids = import_preview.classes_named(project, entries)
-    covered = set(class_ids.values())
-    earlier_by_clip, entries_by_clip = defaultdict(list), defaultdict(list)
+    earlier_by_clip = defaultdict(list)
     for row in imported:
-        if row["class_id"] in covered or are_versions(row["imported_from"], name):
-            earlier_by_clip[row["clip_id"]].append(row)
-    for entry in entries:
-        entries_by_clip[entry.clip.id].append(entry)
+        earlier_by_clip[row["clip_id"]].append(row)
     replaced = []
-    for clip_id, earlier in earlier_by_clip.items():
-        places = Places(project, clip_id, class_ids)
-        kept: set[tuple[Hashable, str]] = set()
-        owners: set[int | None] = set()
-        authors = {author}
-        for entry in entries_by_clip[clip_id]:
-            same = import_preview.same_tracks(project, entry, frozenset())
-            if entry.tracks:
-                owners |= {actor.id for actor in project.actors(clip_id)}
-            else:
-                owners.add(subjects.person_id(project.database, clip_id, entry.person))
-            for label in entry.labels:
-                actor = None if label.track is None else same.get(label.track, "new")
-                authors.add(label.author or author)
-                kept.add((places.of_new(label, actor), label.author or author))
-        replaced += [
-            row
-            for row in earlier
-            if row["subject_id"] in owners
-            and row["author"] in authors
-            and (places.of_row(row, row["subject_id"]), row["author"]) not in kept
-        ]
+    for entry in _one_for_each_subject(entries):
+        authors = {label.author or author for label in entry.labels} or {author}
+        if earlier := [row for row in earlier_by_clip[entry.clip.id] if row["author"] in authors]:
+            replaced += _superseded(project, name, entry, author, earlier, class_ids)
     return replaced
+
+
+def _one_for_each_subject(entries: Sequence[ClipImport]) -> list[ClipImport]:
+    """A file may know one clip by several names."""
+    joined: dict[tuple[int, int], ClipImport] = {}
+    for entry in entries:
+        first = joined.setdefault((entry.clip.id, entry.person), entry)
+        if first is not entry:
+            joined[entry.clip.id, entry.person] = replace(
+                first, labels=[*first.labels, *entry.labels]
+            )
+    return list(joined.values())
+
+
+def _superseded(
+    project: Project,
+    name: str,
+    entry: ClipImport,
+    author: str,
+    earlier: Sequence[Row],
+    class_ids: Mapping[str, int | None],
+) -> list[Row]:
+    clip_id = entry.clip.id
+    if entry.tracks:
+        own = [row for row in earlier if row["subject_id"] != clip_id]
+    else:
+        subject_id = subjects.person_id(project.database, clip_id, entry.person)
+        own = [row for row in earlier if row["subject_id"] == subject_id]
+    keys = LabelKeys(project, clip_id, class_ids)
+    same = import_preview.same_tracks(project, entry, frozenset())
+    kept = {(keys.of_new(label, same), label.author or author) for label in entry.labels}
+    corrected = pair_up(
+        [Span(f"{r['class_id']} {r['author']}", r["start_s"], r["end_s"]) for r in own],
+        [
+            Span(f"{class_ids[a.name]} {a.author or author}", a.start_s, a.end_s)
+            for a in entry.labels
+            if a.name
+        ],
+        _OVERLAPPING,
+    )
+    overlapped = set() if entry.tracks else {index for index, _ in corrected}
+    return [
+        row
+        for index, row in enumerate(own)
+        if (keys.of_row(row, row["subject_id"]), row["author"]) not in kept
+        and (index in overlapped or are_versions(row["imported_from"], name))
+    ]
 
 
 def _replaced_tracks(

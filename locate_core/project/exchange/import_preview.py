@@ -13,6 +13,7 @@ from locate_core.errors import InputError
 from locate_core.labels.boxes import iou
 from locate_core.labels.span import Span
 from locate_core.labels.tracks import FOREVER, Track
+from locate_core.motion.library import Kind
 from locate_core.project.exchange.colleague import Colleague
 from locate_core.project.project import Project
 from locate_core.project.records import Clip
@@ -141,29 +142,32 @@ def new_class_names(project: Project, entries: Sequence[ClipImport]) -> list[str
     return list(new.values())
 
 
-class Places:
-    """Tells whether two labels of a clip say the same thing, to the frame."""
+class LabelKeys:
+    """Keys that are equal for two labels of a clip that say the same thing, to the frame."""
 
     def __init__(self, project: Project, clip_id: int, class_ids: Mapping[str, int | None]) -> None:
         self._database, self._clip_id, self._class_ids = project.database, clip_id, class_ids
-        self.clock = project.clock(clip_id)
+        self._clock = project.clock(clip_id)
 
     def of_row(self, row: Row, subject_id: int) -> Hashable:
         return subject_id, row["class_id"], row["text"], *self._edges(row["start_s"], row["end_s"])
 
-    def of_new(self, label: NewLabel, actor: Hashable = None) -> Hashable:
+    def of_new(self, label: NewLabel, actor_ids: Mapping[int, int]) -> Hashable:
         """A class or a subject that the project lacks goes by its name or its number."""
-        subject = actor or subjects.person_id(self._database, self._clip_id, label.person)
+        if label.track is None:
+            subject_id = subjects.person_id(self._database, self._clip_id, label.person)
+        else:
+            subject_id = actor_ids.get(label.track)
         return (
-            subject or ("person", label.person),
+            subject_id or (label.person, label.track),
             label.name and (self._class_ids[label.name] or tidy(label.name).casefold()),
             label.details.get("text"),
             *self._edges(label.start_s, label.end_s),
         )
 
     def _edges(self, start_s: float, end_s: float) -> tuple[int, int]:
-        if self.clock:
-            return self.clock.edge(start_s), self.clock.edge(end_s)
+        if self._clock:
+            return self._clock.edge(start_s), self._clock.edge(end_s)
         return round(start_s * 1000), round(end_s * 1000)
 
 
@@ -190,14 +194,13 @@ def new_part(
     found = []
     for entry in entries:
         clip_id = entry.clip.id
-        places = Places(project, clip_id, class_ids)
+        keys = LabelKeys(project, clip_id, class_ids)
         if clip_id not in authors_by_clip:
-            authors_by_clip[clip_id] = _authors_by_place(project, entry, places, replaced)
+            authors_by_clip[clip_id] = _authors_by_key(project, entry, keys, replaced)
         same = {**same_tracks(project, entry, replaced), **entry.same_tracks}
         labels = []
         for label in entry.labels:
-            actor = None if label.track is None else same.get(label.track, ("track", label.track))
-            authors = authors_by_clip[clip_id][places.of_new(label, actor)]
+            authors = authors_by_clip[clip_id][keys.of_new(label, same)]
             repeated = label.author in authors if label.author else bool(authors)
             if label.version not in seen and not repeated:
                 authors.add(label.author)
@@ -213,17 +216,17 @@ def new_part(
     return found
 
 
-def _authors_by_place(
-    project: Project, entry: ClipImport, places: Places, replaced: Set[int]
+def _authors_by_key(
+    project: Project, entry: ClipImport, keys: LabelKeys, replaced: Set[int]
 ) -> dict[Hashable, set[str]]:
     """A file of spans does not say which actor does what, so an actor's label stands for the scene's."""
-    any_actor = entry.clip.kind == "video" and not any(label.version for label in entry.labels)
+    any_actor = entry.clip.kind == Kind.VIDEO and not any(label.version for label in entry.labels)
     authors = defaultdict(set)
     for row in project.database.rows("labels", "clip_id = ?", entry.clip.id):
         if row["version"] not in replaced:
-            authors[places.of_row(row, row["subject_id"])].add(row["author"])
+            authors[keys.of_row(row, row["subject_id"])].add(row["author"])
             if any_actor:
-                authors[places.of_row(row, entry.clip.id)].add(row["author"])
+                authors[keys.of_row(row, entry.clip.id)].add(row["author"])
     return authors
 
 

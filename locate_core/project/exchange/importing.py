@@ -58,12 +58,12 @@ def _preview_spans(
 ) -> Preview:
     labels = read_any(path)
     wanted = {name: clip for name, clip in labels.clips.items() if clip.spans or clip.labelled_s}
-    keys = {clip.key for clip in project.clips()}
+    keys = {key for (key,) in project.database.query("SELECT key FROM clips")}
     people = {name: _person_of(name, given, keys) for name, given in wanted.items()}
     takes = {take: given for take, given, _ in people.values()}
     offered = _clips_for(project, takes, clip_id, progress)
     several_subsets = any(clip.subset != "training" for clip in wanted.values())
-    source = {"imported_from": path.resolve().name, "origin_model": labels.model}
+    source = {"imported_from": file_versions.file_name(path), "origin_model": labels.model}
     entries, unmatched, left_out = [], {}, Counter[str]()
     for name, (take, given, person) in people.items():
         try:
@@ -133,9 +133,9 @@ def _remove_replaced(editor: Editor, preview: Preview) -> None:
 
 def _mark_done(editor: Editor, entries: Sequence[ClipImport], author: str) -> None:
     """Only those people whom the file is about are reviewed, for the classes that there are now."""
-    finished = [(entry.clip.id, _subject_id(editor, entry)) for entry in entries]
+    finished = {_subject_id(editor, entry): entry.clip.id for entry in entries}
     classes = reviews.all_classes(editor.database)
-    reviews.extend(editor, {subject_id: classes for _, subject_id in finished}, done=True)
+    reviews.extend(editor, dict.fromkeys(finished, classes), done=True)
     clip_edits.sign_finished(editor, finished, author)
     clips = editor.get_all("clips", list({entry.clip.id for entry in entries}))
     editor.update_all("clips", [(row, {"status": State.DONE.value}) for row in clips])

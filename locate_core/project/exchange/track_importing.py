@@ -42,7 +42,7 @@ def preview(
         raise InputError("holds tracks, and only a video has those")
     clip = import_preview.read_clips(project, [chosen], progress)[chosen.id]
     found = read_tracks(path, video_info(clip, project.clock(clip.id)))
-    source: Row = {"imported_from": path.resolve().name}
+    source: Row = {"imported_from": file_versions.file_name(path)}
     tracks = {
         key: {"boxes": pack(track), "version": new_version(), "lineage": new_version(), **source}
         for key, track in enumerate(found.tracks)

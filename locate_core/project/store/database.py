@@ -56,7 +56,9 @@ class Database:
 
         Each commit goes on into the main file at once, so that a copy of that alone is up to date.
         """
-        self.query("PRAGMA journal_mode = WAL")
+        # It is refused only if another connection is opening the file too, and that one then sets it.
+        with explained(self.path), suppress(sqlite3.OperationalError):
+            self._connection.execute("PRAGMA journal_mode = WAL")
         self.query("PRAGMA wal_autocheckpoint = 1")
         self.query(f"PRAGMA journal_size_limit = {_LOG_BYTES}")
 

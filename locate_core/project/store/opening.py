@@ -26,8 +26,8 @@ def open_database(path: Path, *, read_only: bool = False) -> Database:
             path,
         )
     with blame(path), explained(path), ExitStack() as on_failure:
-        is_backup, writable = backup_folder.holds(path), _is_writable(path)
-        read_only = read_only or is_backup or (not writable and path.exists())
+        is_backup, writable = backup_folder.holds(path), not path.exists() or _is_writable(path)
+        read_only = read_only or is_backup or not writable
         database = on_failure.enter_context(
             closing(Database(path, _connect(path, writable), read_only=read_only))
         )
@@ -59,7 +59,7 @@ def _is_writable(path: Path) -> bool:
 def _connect(path: Path, writable: bool) -> sqlite3.Connection:
     """Even to read, a writable file is opened for writing: only then is its log cleared away."""
     real = path.resolve()
-    if writable or not real.exists():
+    if writable:
         mode = "mode=rwc"
     elif any(Path(f"{real}{ending}").exists() for ending in ("-wal", "-journal")):
         mode = "mode=ro"
