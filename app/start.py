@@ -46,6 +46,7 @@ def open_window(paths: list[Path], home: Path) -> Window:
     sys.setswitchinterval(0.0005)
     # Workers and trainers get half the cores. On all of them, playback slows them sixfold.
     os.environ.setdefault("OMP_NUM_THREADS", str(max(1, (os.cpu_count() or 2) // 2)))
+    os.environ.setdefault("GOMP_SPINCOUNT", "3000")  # as for the commands
     projects = [path for path in paths if path.suffix.lower() == SUFFIX]
     media = [path for path in paths if path not in projects]
     if len(projects) > 1:

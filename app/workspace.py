@@ -168,7 +168,6 @@ class Workspace(QMainWindow):
         self.setFocus()  # A field that is being typed in keeps its text as it loses the focus.
         self.session.remember_clip()
         self.session.open_clip(None)
-        self.training.shut_down()
         self.backups.close()
         close_runners(self)
         for timer in self.findChildren(QTimer):

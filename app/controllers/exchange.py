@@ -1,4 +1,4 @@
-"""Labels and tracks, in and out. The formats' modules are slow to load, so they wait until asked."""
+"""Importing and exporting. The formats' modules are slow to load, so they are imported late."""
 
 from __future__ import annotations
 
@@ -12,12 +12,11 @@ from app.dialogs.file_chooser import FileChooser, Mode
 from app.dialogs.importing import ImportDialog
 from app.dialogs.messages import show_message
 from app.jobs import video_tasks
-from app.jobs.threads import Tracker
+from app.jobs.reporter import Reporter
 from app.state.session import Session
 from locate_core.errors import InputError
 from locate_core.files import refuse_inputs
 from locate_core.labels.span import Span
-from locate_core.project.backups import back_up
 from locate_core.project.project import SUFFIX, Project
 from locate_core.project.records import Scene
 from locate_core.project.store.edit import Edit
@@ -41,17 +40,17 @@ class Exchange(QObject):
         kinds = f"Labels, tracks or a colleague's project ({patterns})", "All files (*)"
         clip = self._session.clip if into_open_clip else None
         for path in self._ask.paths("Import", Mode.ExistingFile, *kinds):
-            self.preview(path, clip.id if clip else None)
+            self.preview(path, clip.key if clip else None)
 
     def ask_import_folder(self) -> None:
         for path in self._ask.paths("Import a folder of ELAN or PKU-MMD files", Mode.Directory):
             self.preview(path)
 
-    def preview(self, path: Path, clip_id: int | None = None) -> None:
-        def look(project: Project, progress: Tracker) -> Preview:
-            from locate_core.project.exchange.importing import preview
+    def preview(self, path: Path, clip_key: str | None = None) -> None:
+        def look(project: Project, reporter: Reporter) -> Preview:
+            from locate_core.workflows.exchange import preview_import
 
-            return preview(project, path, clip_id=clip_id, progress=progress)
+            return preview_import(project, path, clip=clip_key, feedback=reporter)
 
         def show(found: Preview) -> None:
             dialog = ImportDialog(self._ask.parent, found)
@@ -63,11 +62,10 @@ class Exchange(QObject):
     def _apply(self, preview: Preview, done: bool) -> None:
         session = self._session
 
-        def apply(project: Project, _: Tracker) -> Edit:
-            from locate_core.project.exchange import importing
+        def apply(project: Project, _: Reporter) -> Edit:
+            from locate_core.workflows.exchange import apply_import
 
-            back_up(project.path)
-            return importing.apply(project, preview, done=done)
+            return apply_import(project, preview, done=done)
 
         def applied(edit: Edit) -> None:
             session.record(edit)
@@ -81,7 +79,7 @@ class Exchange(QObject):
         from locate_core.project.exchange.exporting import EXPORTS
 
         project, settings = self._session.project, self._ask.settings
-        if not (project.authors() or project.database.value("SELECT 1 FROM tracks")):
+        if not project.authors():
             raise InputError("Nothing to export yet. Accept a proposal or draw a label first")
         names = {f"{kind.title} (*{kind.suffix})": name for name, kind in EXPORTS.items()}
         dialog = self._ask.dialog("Export labels", Mode.AnyFile, *names)
@@ -98,7 +96,7 @@ class Exchange(QObject):
             self.export(path, None if path.suffix.lower() in others else name)
 
     def export(self, path: Path, format_name: str | None) -> None:
-        from locate_core.project.exchange.exporting import export
+        from locate_core.workflows.exchange import export_labels
 
         confirmed = path.is_file()  # The file dialog asked before it gave an existing file.
 
@@ -115,8 +113,8 @@ class Exchange(QObject):
 
         self._session.jobs.run_with_progress(
             "Exporting",
-            lambda project, progress: export(
-                project, path, format_name, overwrite=confirmed, progress=progress
+            lambda project, reporter: export_labels(
+                project, path, format_name, overwrite=confirmed, feedback=reporter
             ),
             written,
         )

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QFileDialog, QInputDialog
 
 from app.dialogs.file_chooser import FileChooser, Mode
 from app.dialogs.recovery import open_project
-from app.jobs.threads import Tracker
+from app.jobs.reporter import Reporter
 from app.state.session import Session
 from app.widgets.picker import Choice, pick
 from locate_core.errors import InputError
@@ -76,8 +76,8 @@ class Files(QObject):
             session.edit(clip_edits.relink, moves)
             session.noticed.emit(f"Found {len(moves):,} of {counted(missing, 'missing file')}")
 
-        def look(project: Project, progress: Tracker) -> tuple[dict[int, Path], int]:
-            moves = relinking.search(project, folder, lambda here: list(progress([here])))
+        def look(project: Project, reporter: Reporter) -> tuple[dict[int, Path], int]:
+            moves = relinking.search(project, folder, lambda _: reporter.progress("Looking", 0))
             return moves, len(relinking.missing(project))
 
         session.jobs.run_with_progress("Looking for the files", look, found)

@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject
 from app.jobs import video_tasks
 from app.jobs.processes import ProcessRunner
 from app.jobs.project_jobs import busy_error
-from app.jobs.runner import JobStatus
+from app.jobs.reporter import JobStatus
 from app.jobs.video_tasks import FrameDetections
 from app.state.session import Session
 from locate_core.errors import InputError

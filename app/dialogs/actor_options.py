@@ -3,9 +3,9 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QFormLayout, QWidget
 
-from app.jobs.video_tasks import ActorOptions
 from app.state.preferences import Preferences
 from app.widgets.basic import PathField, combo, having
+from locate_core.workflows.find_actors import ActorOptions
 
 
 class ActorOptionsDialog(QDialog):

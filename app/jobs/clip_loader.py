@@ -55,5 +55,4 @@ class ClipLoader(QObject):
 
 
 def _load_on(runner: ThreadRunner, clip: Clip, done: Callable[[Loaded], object]) -> None:
-    check = runner.stop_check()
-    runner.run(lambda: load(clip, lambda _share: check()), done)
+    runner.run(partial(load, clip, partial(runner.reporter().progress, "Reading")), done)

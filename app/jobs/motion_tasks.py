@@ -7,8 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from app.jobs.runner import JobStatus
-from app.jobs.worker import Send
+from app.jobs.reporter import Reporter
 from locate_core.errors import InputError
 from locate_core.locate.card import identity
 from locate_core.project.records import Clip
@@ -22,19 +21,20 @@ if TYPE_CHECKING:
     from locate_core.search.indexer import Indexer
 
 
-def propose_and_index(model: str, family: str, clips: list[Clip], send: Send) -> BatchResult:
+def propose_and_index(
+    model: str, family: str, clips: list[Clip], _reporter: Reporter
+) -> BatchResult:
     return propose.propose_and_index(clips, _proposer(model, identity(model)), _indexer(family))
 
 
 def export_moments(
-    cuts: Sequence[tuple[Clip, ExportOptions, Path]], send: Send
+    cuts: Sequence[tuple[Clip, ExportOptions, Path]], reporter: Reporter
 ) -> list[InputError]:
-    """The good ones are written, whatever becomes of the others."""
+    """Returns the errors of those that failed. The others are written all the same."""
     from locate_core.motion.export import export_take
 
     faults = []
-    for count, (clip, options, path) in enumerate(cuts):
-        send(JobStatus(f"Exporting {count + 1} of {len(cuts)}", count / len(cuts) or None))
+    for clip, options, path in reporter.track(cuts, "Exporting"):
         try:
             export_take(clip.path, path, options, clip.options)
         except InputError as error:

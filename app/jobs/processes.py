@@ -6,9 +6,10 @@ from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
 
-from app.jobs.runner import JobStatus, OnError, Runner
+from app.jobs.reporter import JobStatus, Send
+from app.jobs.runner import OnError, Runner
 from app.jobs.threads import ThreadRunner
-from app.jobs.worker import Send, Task, Worker, WorkerDiedError
+from app.jobs.worker import Task, Worker, WorkerDiedError
 
 _Result = TypeVar("_Result")
 
@@ -49,6 +50,11 @@ class ProcessRunner(Runner):
         if self.status:
             self._kill()
             self._set_status(None)
+
+    def release(self) -> None:
+        """Stop, and end the process even if it is idle, which frees its memory."""
+        self.stop()
+        self._kill()
 
     def close(self) -> None:
         self._kill()

@@ -8,8 +8,9 @@ from PySide6.QtCore import QObject
 from shiboken6 import isValid
 
 from app.jobs.processes import ProcessRunner
-from app.jobs.runner import JobStatus, OnError
-from app.jobs.threads import ThreadRunner, Tracker
+from app.jobs.reporter import JobStatus, Reporter
+from app.jobs.runner import OnError
+from app.jobs.threads import ThreadRunner
 from app.jobs.worker import Task
 from locate_core.errors import InputError
 from locate_core.project.project import Project
@@ -42,13 +43,13 @@ class ProjectJobs(QObject):
     def run_with_progress(
         self,
         title: str,
-        work: Callable[[Project, Tracker], _Result],
+        work: Callable[[Project, Reporter], _Result],
         done: Callable[[_Result], object],
     ) -> None:
         """Like `run_in_thread`, with a progress bar and a Stop button."""
-        track = self.long.tracker(title)
+        reporter = self.long.reporter()
         self.long.run(
-            lambda: self._with_connection(lambda project: work(project, track)),
+            lambda: self._with_connection(lambda project: work(project, reporter)),
             partial(self._deliver, done, None),
             self._failed,
             title,

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 from PySide6.QtCore import QObject, Signal
 
 from app.jobs.processes import ProcessRunner
-from app.jobs.runner import JobStatus
+from app.jobs.reporter import JobStatus
 from app.jobs.worker import Task, WorkerDiedError
 from locate_core.errors import InputError
 from locate_core.project.records import Clip

@@ -1,20 +1,14 @@
 """What the two ways of running work in the background have in common."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import TypeAlias
 
 from PySide6.QtCore import QObject, Signal
 
+from app.jobs.reporter import JobStatus
 from locate_core.errors import InputError
 
 OnError: TypeAlias = Callable[[InputError], object]
-
-
-@dataclass(frozen=True)
-class JobStatus:
-    title: str
-    share: float | None = None  # how much is done, from 0 to 1; None if that is unknown
 
 
 class Runner(QObject):

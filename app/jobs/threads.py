@@ -1,18 +1,18 @@
 """Running functions on a thread: for reading files and the project, which needs no torch."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
 from threading import Event
-from typing import Any, NamedTuple, TypeAlias, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
 
-from app.jobs.runner import JobStatus, OnError, Runner
+from app.jobs.reporter import JobStatus, Reporter
+from app.jobs.runner import OnError, Runner
 from locate_core.errors import InputError
 
 _Result = TypeVar("_Result")
-# Iterates over a list while it reports progress, and raises once the user has pressed Stop.
-Tracker: TypeAlias = Callable[[Sequence[Any]], Iterable[Any]]
 
 
 class _Job(NamedTuple):
@@ -25,7 +25,7 @@ class ThreadRunner(Runner):
     """One thread, which runs its jobs in order."""
 
     _finished = Signal(object)  # Future
-    _advanced = Signal(object)  # JobStatus
+    _advanced = Signal(object)  # what a Reporter sent
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
@@ -55,28 +55,15 @@ class ThreadRunner(Runner):
         if title and not self.status:
             self._set_status(JobStatus(title))
 
-    def stop_check(self) -> Callable[[], None]:
-        """For a job that is about to be run: a function that raises once it has been stopped."""
+    def reporter(self) -> Reporter:
+        """For a job that is about to be run. The job can be stopped wherever it reports progress."""
         stopped = self._stopped
 
         def check() -> None:
             if stopped.is_set():
                 raise InputError("Stopped")
 
-        return check
-
-    def tracker(self, title: str) -> Tracker:
-        """For a job that is about to be run. It can be stopped wherever it uses this."""
-        check = self.stop_check()
-
-        def track(items: Sequence[Any]) -> Iterator[Any]:
-            for count, item in enumerate(items):
-                check()
-                if len(items) > 1 and not count % (len(items) // 100 + 1):
-                    self._advanced.emit(JobStatus(title, count / len(items)))
-                yield item
-
-        return track
+        return Reporter(self._advanced.emit, check)
 
     def stop(self) -> None:
         """A job that runs to its end all the same is still delivered: it may have made an edit."""
@@ -95,9 +82,9 @@ class ThreadRunner(Runner):
         self.discard()
         self._thread.shutdown()
 
-    def _advance(self, status: JobStatus) -> None:
-        if self.status:
-            self._set_status(status)
+    def _advance(self, message: object) -> None:
+        if self.status and isinstance(message, JobStatus):
+            self._set_status(replace(self.status, share=message.share))
 
     def _deliver(self, future: Future[Any]) -> None:
         if not (job := self._jobs.pop(future, None)):

@@ -11,9 +11,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
-from app.jobs.runner import JobStatus
-from app.jobs.worker import Send
-from locate_core.achpl.config import XCLIP, Source
+from app.jobs.reporter import Reporter
+from locate_core.achpl.config import XCLIP
 from locate_core.achpl.weights import Weights
 from locate_core.arrays import Floats, Ints
 from locate_core.errors import InputError
@@ -25,6 +24,7 @@ from locate_core.project.records import Clip
 from locate_core.scan import Scan, scan_video
 from locate_core.video import open_video
 from locate_core.workflows.actor_examples import ActorExample, embed_examples
+from locate_core.workflows.find_actors import ActorOptions
 
 if TYPE_CHECKING:
     from locate_core.achpl.features import ActionEncoder
@@ -34,15 +34,6 @@ _Item = TypeVar("_Item")
 _MOST_TUBES = 30
 _BATCH_S = 0.1
 _loaded: dict[str, tuple[object, Any]] = {}
-
-
-@dataclass(frozen=True)
-class ActorOptions:
-    preset: str = "default"
-    source: Source = "detr"
-    group: bool = False
-    weights: Path | None = None
-    state: Path | None = None  # what a run learnt
 
 
 @dataclass(frozen=True)
@@ -72,15 +63,15 @@ class FoundTubes:
             project.store_tubes(self.clip.id, self.scan, self.model, self.tubes)
 
 
-def find_actors(clip: Clip, options: ActorOptions, title: str, send: Send) -> FoundTubes:
+def find_actors(clip: Clip, options: ActorOptions, title: str, reporter: Reporter) -> FoundTubes:
     """Sends `FrameDetections` by frame as it goes. What the model learns carries to the next video."""
     scan, video = scan_video(clip.path, clip.options)
     if not video:
         return FoundTubes(clip, scan)
     with video:
-        run = _actor_model(options, send).run(video, group=options.group)
+        run = _actor_model(options, reporter).run(video, group=options.group)
         for batch in _in_batches(run):
-            send(
+            reporter.send(
                 {
                     s.frame: FrameDetections(
                         [*s.actors.values()], s.others, (255 * s.heat).astype(np.uint8)
@@ -88,12 +79,12 @@ def find_actors(clip: Clip, options: ActorOptions, title: str, send: Send) -> Fo
                     for s in batch
                 }
             )
-            send(JobStatus(title, batch[-1].frame / video.frames))
+            reporter.progress(title, batch[-1].frame / video.frames)
     return FoundTubes(clip, scan, f"AC-HPL {options.preset}", [*run.tubes().values()][:_MOST_TUBES])
 
 
 def follow(
-    clip: Clip, track: Track, frame: int, proposed: Mapping[int, Sequence[Box]], send: Send
+    clip: Clip, track: Track, frame: int, proposed: Mapping[int, Sequence[Box]], reporter: Reporter
 ) -> None:
     """Sends the boxes by frame, so that stopping keeps those found so far."""
     from locate_core.achpl.retracking import retrack
@@ -101,8 +92,8 @@ def follow(
     with open_video(clip.path, clip.options.fps) as video:
         frames = min(track.next_manual(frame), video.frames) - frame
         for batch in _in_batches(retrack(video, track, frame, proposed)):
-            send(dict(batch))
-            send(JobStatus("Tracking", (batch[-1][0] - frame) / frames))
+            reporter.send(dict(batch))
+            reporter.progress("Tracking", (batch[-1][0] - frame) / frames)
 
 
 def draw_overlay(
@@ -111,7 +102,7 @@ def draw_overlay(
     tracks: list[Track],
     scene: list[Span],
     colours: dict[str, str],
-    send: Send,
+    reporter: Reporter,
 ) -> None:
     from locate_core.labels.overlay import export_overlay
 
@@ -122,22 +113,22 @@ def draw_overlay(
             tracks,
             scene,
             colours,
-            lambda share: send(JobStatus("Drawing the video", share)),
+            partial(reporter.progress, "Drawing the video"),
         )
 
 
 def group(
-    found: Sequence[ActorExample], count: int, weights: Path | None, send: Send
+    found: Sequence[ActorExample], count: int, weights: Path | None, reporter: Reporter
 ) -> list[tuple[str, list[int]]]:
     """Unnamed groups of `found`, by k-means, each with its clearest member first."""
     from locate_core.achpl.clusters import Clusters
 
-    features = _features(found, weights, send)
+    features = _features(found, weights, reporter)
     return [("", members) for members in Clusters.fit(features, count).members(features)]
 
 
 def suggest(
-    found: Sequence[ActorExample], saved: Path | None, weights: Path | None, send: Send
+    found: Sequence[ActorExample], saved: Path | None, weights: Path | None, reporter: Reporter
 ) -> list[tuple[str, list[int]]]:
     """The unlabelled ones, by the label that a `saved` head, or one fitted now, gives them."""
     from locate_core.achpl.head import LabelHead
@@ -147,7 +138,7 @@ def suggest(
     )
     if not saved and len({found[index].label for index in known}) < 2:
         raise InputError("Name examples of at least two actions first")
-    features = _features(found, weights, send)
+    features = _features(found, weights, reporter)
     head = (
         LabelHead.load(saved)
         if saved
@@ -161,33 +152,24 @@ def suggest(
     return list(groups.items())
 
 
-def _features(found: Sequence[ActorExample], folder: Path | None, send: Send) -> Floats:
+def _features(found: Sequence[ActorExample], folder: Path | None, reporter: Reporter) -> Floats:
     return embed_examples(
         found,
         XCLIP,
-        partial(_describer, folder, send),
-        lambda share: send(JobStatus("Looking at the actions", share)),
+        partial(_encoder, folder, reporter),
+        partial(reporter.progress, "Looking at the actions"),
     )
 
 
-def _actor_model(options: ActorOptions, send: Send) -> ActorModel:
-    from locate_core.achpl.model import ActorModel
-
-    def load() -> ActorModel:
-        model = ActorModel.load(
-            options.preset, None, options.source, _weights(options.weights, send)
-        )
-        if options.state:
-            model.learner.load(options.state)
-        return model
-
-    return _cached("actors", replace(options, group=False), load)
+def _actor_model(options: ActorOptions, reporter: Reporter) -> ActorModel:
+    return _cached("actors", replace(options, group=False), partial(options.load_model, reporter))
 
 
-def _describer(folder: Path | None, send: Send) -> ActionEncoder:
+def _encoder(folder: Path | None, reporter: Reporter) -> ActionEncoder:
     from locate_core.achpl.features import ActionEncoder
 
-    return _cached("describer", folder, lambda: ActionEncoder.load(None, _weights(folder, send)))
+    weights = Weights(folder, reporter.downloading)
+    return _cached("encoder", folder, partial(ActionEncoder.load, None, weights))
 
 
 def _cached(name: str, key: object, load: Callable[[], _Item]) -> _Item:
@@ -195,10 +177,6 @@ def _cached(name: str, key: object, load: Callable[[], _Item]) -> _Item:
     if name not in _loaded or _loaded[name][0] != key:
         _loaded[name] = (key, load())
     return _loaded[name][1]
-
-
-def _weights(folder: Path | None, send: Send) -> Weights:
-    return Weights(folder, lambda name, share: send(JobStatus(f"Downloading {name}", share)))
 
 
 def _in_batches(items: Iterable[_Item]) -> Iterator[list[_Item]]:

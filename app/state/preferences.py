@@ -4,7 +4,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QSettings
 
-from app.jobs.video_tasks import ActorOptions
+from locate_core.workflows.find_actors import ActorOptions
 
 
 class Preferences(QSettings):

@@ -18,13 +18,14 @@ from app.state.preferences import Preferences
 from app.state.selection import Selection
 from locate_core.errors import InputError
 from locate_core.labels.clock import Clock
-from locate_core.motion.library import TakeFile, find_takes
+from locate_core.motion.library import TakeFile
 from locate_core.project import clip_edits
 from locate_core.project.project import Project
 from locate_core.project.records import Clip, Person
 from locate_core.project.store.edit import Edit
 from locate_core.scan import Scan
 from locate_core.video import Video
+from locate_core.workflows.add import find_media
 
 _Arguments = ParamSpec("_Arguments")
 _WATCH_MS = 1000
@@ -113,13 +114,11 @@ class Session(QObject):
 
     def add_paths(self, paths: Sequence[Path], then: Callable[[], object] | None = None) -> None:
         def added(ids: list[int]) -> None:
-            if not ids:
-                raise InputError("There are no motion files or videos there")
             self.open_clip(self.project.clip(ids[0]), then)
             self.library_changed.emit(None)
 
         self.jobs.run_in_thread(
-            lambda project: clip_edits.add(project, find_takes(paths, videos=True)), added
+            lambda project: clip_edits.add(project, find_media(paths, videos=True)), added
         )
 
     def open_clip(self, clip: Clip | None, then: Callable[[], object] | None = None) -> None:

@@ -16,4 +16,3 @@ COMMANDS = {
     "import": "exchanging",
     "export": "exchanging",
 }
-SUPERVISED = "LOCATE_SUPERVISED"  # set for a command that the window runs

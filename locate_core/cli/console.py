@@ -1,21 +1,17 @@
 """What commands say beside their results. It all goes to stderr, and users' text stays text."""
 
 import os
-import time
 from collections.abc import Iterable
-from threading import Thread
 from typing import Self
 
 import typer
 from rich.console import Console
 from rich.progress import Progress as RichProgress
 
-from locate_core.cli import SUPERVISED
 from locate_core.errors import InputError, MissingRateError
 from locate_core.outputs import OutputExistsError
 from locate_core.workflows.feedback import Feedback
 
-_HEARTBEAT_S = 2
 _ADVICE: dict[type[InputError], str] = {
     MissingRateError: "; give it with --source-fps",
     OutputExistsError: "; choose another name, or give --overwrite",
@@ -53,7 +49,6 @@ class ConsoleFeedback(Feedback):
         shown = console.is_terminal and is_first_process()
         self._bar = RichProgress(console=console, transient=True, disable=not shown)
         self._task = self._bar.add_task("", total=1, visible=False)
-        self._said_s = time.monotonic()
 
     def __enter__(self) -> Self:
         self._bar.start()
@@ -71,18 +66,3 @@ class ConsoleFeedback(Feedback):
 
     def progress(self, title: str, share: float) -> None:
         self._bar.update(self._task, description=title, completed=share, visible=True)
-        # The window takes a command that stays silent for long to have hung.
-        if SUPERVISED in os.environ and time.monotonic() > self._said_s + _HEARTBEAT_S:
-            self._said_s = time.monotonic()
-            say(f"{title}: {share:.0%}")
-
-
-def end_with_supervisor() -> None:
-    """The window holds a child's stdin open, so that the child cannot outlive it."""
-
-    def wait() -> None:
-        os.read(0, 1)
-        os._exit(1)
-
-    if SUPERVISED in os.environ:
-        Thread(target=wait, daemon=True).start()

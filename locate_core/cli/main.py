@@ -8,7 +8,7 @@ from keyword import iskeyword
 import typer
 
 from locate_core.cli import COMMANDS
-from locate_core.cli.console import complain, end_with_supervisor
+from locate_core.cli.console import complain
 from locate_core.errors import InputError
 
 _HELP = (
@@ -31,7 +31,6 @@ def main() -> None:
     for name in [word for word in sys.argv[1:2] if word in COMMANDS] or COMMANDS:
         module = import_module(f"locate_core.cli.{COMMANDS[name]}")
         app.command(name)(getattr(module, name + "_" * iskeyword(name)))
-    end_with_supervisor()
     try:
         app(prog_name="locate-studio")
     except InputError as error:

@@ -1,15 +1,20 @@
 import json
-import sys
+from dataclasses import replace
+from functools import partial
 
 import pytest
-from PySide6.QtWidgets import QApplication
 
 from app.dialogs.dashboard import DashboardDialog
-from app.jobs import command
+from app.panels.training import monitor
+from app.panels.training.form import SOURCES
+from app.panels.training.launch import Launch
 from app.panels.training.results import RunDetails
 from locate_core.project import clip_edits, span_edits
 from locate_core.project.project import Project
 from locate_core.training.runs import Run, runs_folder
+from locate_core.workflows.requests import TrainRequest
+from locate_core.workflows.train import train
+from tests.app.tasks import execute
 from tests.synthetic import TINY, acted, save_take
 
 
@@ -101,9 +106,9 @@ def test_a_cancelled_run_leaves_no_process_and_resumes(studio, path):
     form.minutes.setValue(0.1)
     panel = start_training(user, " ".join(TINY))
     user.wait(lambda: panel.monitor.points)
-    process = panel.monitor.command._process
+    worker = panel.monitor.job._worker
     user.click(panel.monitor.cancel)
-    assert process.state() == process.ProcessState.NotRunning
+    user.wait(lambda: not worker.alive)
     panel.setCurrentWidget(panel.history)
     user.click(panel.history.resume)
     user.wait(lambda: not panel.history.busy)
@@ -125,7 +130,7 @@ def test_a_worse_model_is_never_adopted_silently(studio, path, cli):
         "schedule.steps=1",
     )
     report = run.report()
-    report["baseline"]["mAP@0.5"] = 99
+    report["rival"]["mAP@0.5"] = 99
     run.report_file.write_text(json.dumps(report))
     user = studio(path).loaded()
     user.press("Ctrl+T")
@@ -139,39 +144,65 @@ def test_a_worse_model_is_never_adopted_silently(studio, path, cli):
 
 
 def test_a_trainer_that_fails_shows_why_and_the_next_starts_normally(studio, path, monkeypatch):
-    user, program = studio(path).loaded(), command.PROGRAM
+    user = studio(path).loaded()
     panel = user.workspace.training
     user.press("Ctrl+T")
-    user.wait(lambda: "to train on" in panel.setup.about.text())
     failures = {
         "import os; os.abort()": "crashed",
         "import os; os.kill(os.getpid(), 9)": "memory ran out",
-        "import sys; sys.exit('the loss is not a number')": "not a number",
-        "import sys\nwhile True: sys.stderr.write('x' * 99999)": "flooded",
+        "raise ArithmeticError('the loss is not a number')": "not a number",
         "import time; time.sleep(999)": "stopped responding",
     }
     for script, cause in failures.items():
-        monkeypatch.setattr(command, "PROGRAM", [sys.executable, "-c", script])
-        monkeypatch.setattr(command, "SILENCE_MS", 300 if "sleep" in script else 60_000)
-        user.click(panel.setup.train)
+        monkeypatch.setattr(monitor, "SILENCE_MS", 300 if "sleep" in script else 60_000)
+        panel.setup.requested.emit(replace(panel.setup.launch(), task=partial(execute, script)))
         user.wait(panel.monitor.fault.isVisible)
         assert cause in panel.monitor.fault.text()
-        assert len(panel.monitor.log.toPlainText()) < 50_000
         user.click(panel.monitor.cancel)
-    monkeypatch.setattr(command, "PROGRAM", program)
-    monkeypatch.setattr(command, "SILENCE_MS", 60_000)
+    monkeypatch.setattr(monitor, "SILENCE_MS", 60_000)
     user.click(panel.setup.train)
     user.wait(lambda: panel.monitor.points)
 
 
-def test_a_trainer_does_not_outlive_a_window_that_was_killed(themed, qtbot, path, tmp_path):
-    child = command.Command(QApplication.instance())
-    child.start(
-        ["train", "--project", str(path), "--out", str(tmp_path / "run"), "--minutes", "30"]
-    )
-    qtbot.waitUntil(lambda: "Matched" in child.log, timeout=60_000)
-    with qtbot.waitSignal(child.ended, timeout=20_000):
-        child._process.closeWriteChannel()  # which is all that a child sees of its parent's death
+class Interrupted(Exception):
+    pass
+
+
+def interrupt(_progress):
+    raise Interrupted
+
+
+@pytest.mark.parametrize("stored", ["request", "command"])
+def test_a_run_that_was_started_elsewhere_resumes(studio, path, stored):
+    """From the API; or by a command of version 0.1.0, which stored no request."""
+    run = Run(runs_folder(path) / "scripted")
+    request = TrainRequest(project=path, settings=(*TINY, "schedule.steps=3"))
+    with pytest.raises(Interrupted):
+        train(request, run, on_progress=interrupt)
+    if stored == "command":
+        command = Launch.new(request, run.folder).arguments
+        run.write_report(run.report() | {"request": None, "command": command})
+    user = studio(path).loaded()
+    panel = user.workspace.training
+    user.press("Ctrl+T")
+    panel.setCurrentWidget(panel.history)
+    user.click(panel.history.resume)
+    user.wait(lambda: not panel.running)
+    assert run.finished, panel.monitor.fault.text()
+
+
+@pytest.mark.parametrize("source", SOURCES)
+def test_the_copied_command_asks_for_what_the_form_does(studio, cli, tmp_path, monkeypatch, source):
+    setup = studio(tmp_path / "work.locate").workspace.training.setup
+    form, asked = setup.form, []
+    form.source.setCurrentText(source)
+    form.motions.setText(str(tmp_path))
+    form.labels.setText(str(tmp_path / "my labels"))
+    form.teachers.setValue(2)
+    form.keep.setChecked(False)
+    monkeypatch.setattr("locate_core.cli.training._run", lambda request, *_: asked.append(request))
+    cli(*setup.launch().arguments)
+    assert asked == [form.request()]
 
 
 def test_the_queue_opens_the_next_clip_already_loaded(studio, path):

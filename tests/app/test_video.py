@@ -166,7 +166,7 @@ def test_a_group_is_named_at_once(studio, tmp_path, monkeypatch):
     vectors = np.eye(8)[[0, 0, 0, 1]] + 0.01 * np.random.default_rng(0).random((4, 8))
     monkeypatch.setattr("app.jobs.video_tasks._features", lambda *_: vectors)
     monkeypatch.setattr(
-        user.session.jobs, "run_in_process", lambda step, task, done, owner: done(task(None))
+        user.session.jobs, "run_in_process", lambda title, task, done, owner: done(task(None))
     )
     user.run("name actions")
     dialog = user.dialog(NamingDialog)

@@ -1,7 +1,7 @@
-"""The choices that make a training command."""
+"""The form in which a training run is set up."""
 
 from dataclasses import dataclass
-from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import (
@@ -17,29 +17,27 @@ from PySide6.QtWidgets import (
 from app.state.session import Session
 from app.widgets.basic import PathField, TypingGuard, combo, having
 from locate_core.training.runs import Run
+from locate_core.workflows.requests import ActorPart, AdaptRequest, Request, TrainRequest
 
 
 @dataclass(frozen=True)
-class Source:
-    command: tuple[str, ...]
-    motions: str = ""  # what to call the folder of motion; "" if it is the project's
+class DataSource:
+    motions: str = ""  # what to call the folder of motion; "" if the data is the project's
     labels: str = ""
+    benchmark: str | None = None
+    part: ActorPart | None = None  # of AC-HPL, for a run on videos
 
 
 SOURCES = {
-    "This project's labels": Source(("train",)),
-    "A label file": Source(("train",), "Motion folder", "Label file"),
-    "AMASS with BABEL: BT20": Source(("benchmark", "bt20"), "AMASS folder", "BABEL folder"),
-    "AMASS with BABEL: BT60": Source(("benchmark", "bt60"), "AMASS folder", "BABEL folder"),
-    "PKU-MMD: cross-subject": Source(
-        ("benchmark", "pku-cross-subject"), "Skeletons", "Labels and splits"
-    ),
-    "PKU-MMD: cross-view": Source(
-        ("benchmark", "pku-cross-view"), "Skeletons", "Labels and splits"
-    ),
-    "This project's videos: adapt AC-HPL": Source(("adapt", "--part", "predictor")),
-    "This project's actors: label head": Source(("adapt", "--part", "actor-head")),
-    "This project's scenes: label head": Source(("adapt", "--part", "scene-head")),
+    "This project's labels": DataSource(),
+    "A label file": DataSource("Motion folder", "Label file"),
+    "AMASS with BABEL: BT20": DataSource("AMASS folder", "BABEL folder", "bt20"),
+    "AMASS with BABEL: BT60": DataSource("AMASS folder", "BABEL folder", "bt60"),
+    "PKU-MMD: cross-subject": DataSource("Skeletons", "Labels and splits", "pku-cross-subject"),
+    "PKU-MMD: cross-view": DataSource("Skeletons", "Labels and splits", "pku-cross-view"),
+    "This project's videos: adapt AC-HPL": DataSource(part="predictor"),
+    "This project's actors: label head": DataSource(part="actor-head"),
+    "This project's scenes: label head": DataSource(part="scene-head"),
 }
 _DEVICES = {"The best that is here": "", "CPU": "cpu", "CUDA GPU": "cuda", "Apple GPU": "mps"}
 
@@ -126,56 +124,46 @@ class Form(QWidget):
     def choose_start(self, model: str) -> None:
         self.start.setCurrentIndex(max(0, self.start.findData(model)))
 
-    def data_arguments(self) -> list[str] | None:
+    def request(self) -> Request | None:
         """None until the folders that the source needs are named."""
-        source: Source = self.source.currentData()
-        if not source.motions:
-            return [*source.command, "--project", str(self._session.project.path)]
-        if not (self.motions.path and self.labels.path):
+        source: DataSource = self.source.currentData()
+        session, motions, labels = self._session, self.motions.path, self.labels.path
+        if source.motions and not (motions and labels):
             return None
-        return [
-            *source.command,
-            "--motions",
-            str(self.motions.path),
-            "--labels",
-            str(self.labels.path),
-        ]
-
-    def arguments(self, folder: Path) -> list[str] | None:
-        data = self.data_arguments()
-        if not data:
-            return None
-        start = self.start.currentData() if self.start.isEnabled() else ""
-        changes = [f"schedule.teachers={self.teachers.value()}"] * bool(self.teachers.value())
-        options = [
-            ("--out", str(folder)),
-            ("--from", start),
-            ("--preset", self.preset.currentData()),
-            ("--minutes", f"{self.minutes.value():g}"),
-            ("--device", self.device.currentData()),
-        ]
-        if data[0] == "adapt":
-            options.append(("--weights", str(self._session.preferences.weights_folder or "")))
+        shared: dict[str, Any] = {
+            "preset": self.preset.currentData(),
+            "minutes": self.minutes.value(),
+            "device": self.device.currentData() or None,
+        }
+        if source.part:
+            weights = session.preferences.weights_folder
+            return AdaptRequest(
+                project=session.project.path, part=source.part, weights=weights, **shared
+            )
+        if source.motions:
+            shared |= {"motions": motions, "labels": labels, "benchmark": source.benchmark}
         else:
-            options.append(("--compare", self._session.models.choice))
-            options += [("--set", change) for change in changes + self.settings.text().split()]
-        forget = bool(start) and self.keep.isEnabled() and not self.keep.isChecked()
-        return [
-            *data,
-            *(word for option in options if option[1] for word in option),
-            *["--forget"] * forget,
-        ]
+            shared["project"] = session.project.path
+        start = self.start.currentData() if self.start.isEnabled() else None
+        teachers = [f"schedule.teachers={self.teachers.value()}"] if self.teachers.value() else []
+        return TrainRequest(
+            start=start or None,
+            keep_classes=not source.benchmark and (not start or self.keep.isChecked()),
+            settings=(*teachers, *self.settings.text().split()),
+            baseline=session.models.choice,
+            **shared,
+        )
 
     def _arrange(self) -> None:
-        source: Source = self.source.currentData()
+        source: DataSource = self.source.currentData()
         for field, title in ((self.motions, source.motions), (self.labels, source.labels)):
             field.setPlaceholderText(title)
             self._rows.setRowVisible(field, bool(title))
-        self.labels.wants_folder = source.command[0] == "benchmark"
-        for_spans = source.command[0] != "adapt"
+        self.labels.wants_folder = bool(source.benchmark)
+        for_spans = not source.part
         self.start.setEnabled(for_spans and self.preset.currentData() == "default")
         self.advanced.setVisible(for_spans)
-        self.keep.setEnabled(source.command[0] == "train")
+        self.keep.setEnabled(for_spans and not source.benchmark)
         shown = for_spans and self.advanced.isChecked()
         self.advanced.setArrowType(Qt.ArrowType.DownArrow if shown else Qt.ArrowType.RightArrow)
         for extra in (self.teachers, self.settings, self.keep):

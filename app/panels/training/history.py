@@ -4,6 +4,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from app.dialogs.messages import confirm
+from app.panels.training.launch import Launch
 from app.panels.training.results import RunDetails
 from app.state.session import Session
 from app.widgets.basic import button, column, fill_table, row, scrolling, table, text_label
@@ -14,7 +15,7 @@ _IN_USE = "in use"
 
 
 class RunList(QWidget):
-    resumed = Signal(list)  # the command's arguments
+    resumed = Signal(object)  # Launch
     details_requested = Signal(object)  # the widget to show
 
     def __init__(self, session: Session) -> None:
@@ -124,5 +125,4 @@ class RunList(QWidget):
         self.details_requested.emit(RunDetails(self._session, run, report, self._baseline(report)))
 
     def _resume(self) -> None:
-        run, report = self._current()
-        self.resumed.emit(report.command_into(run.folder))
+        self.resumed.emit(Launch.resuming(*self._current()))

@@ -1,15 +1,19 @@
 """The page that follows a run."""
 
-from pathlib import Path
-
 import pyqtgraph as pg
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QPlainTextEdit, QProgressBar, QWidget
 
-from app.jobs.command import Command, command_line
+from app.jobs.processes import ProcessRunner
+from app.jobs.reporter import JobStatus
+from app.panels.training.launch import Launch
 from app.widgets.basic import button, clock_text, column, copy_button, having, row, text_label
 from app.widgets.theme import ACCENT, DEEP, MUTED, WARNING
+from locate_core.errors import InputError
 from locate_core.training.runs import Progress, Run
+
+SILENCE_MS = 300_000  # A trainer that gives no sign of life for this long is ended.
+_LOG_LINES = 500
 
 
 class Monitor(QWidget):
@@ -21,9 +25,12 @@ class Monitor(QWidget):
         super().__init__()
         self.run: Run | None = None
         self.points: list[Progress] = []
-        self._arguments: list[str] = []
-        self.command = Command(self)
-        self.command.ended.connect(self._ended)
+        self._earlier: list[Progress] = []  # those from before the run was resumed
+        self._command_line, self._stopping = "", False
+        self.job = ProcessRunner(self)
+        self._silence = QTimer(self, singleShot=True)
+        self._silence.timeout.connect(lambda: self._failed(InputError("it stopped responding")))
+        self.job.progressed.connect(self._still_alive)
         self._poll = QTimer(self, interval=500)
         self._poll.timeout.connect(self._refresh)
 
@@ -32,6 +39,7 @@ class Monitor(QWidget):
         self.log = having(
             QPlainTextEdit(), readOnly=True, focusPolicy=Qt.FocusPolicy.NoFocus, maximumHeight=64
         )
+        self.log.setMaximumBlockCount(_LOG_LINES)
         plots = pg.GraphicsLayoutWidget()
         plots.setBackground(DEEP)
         plots.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -42,7 +50,7 @@ class Monitor(QWidget):
         )
         self.stop = button("Stop and keep the best", self._stop)
         self.cancel = button("Cancel", self._cancel)
-        copy = copy_button("", lambda: command_line(self._arguments))
+        copy = copy_button("", lambda: self._command_line)
         layout = column(
             self,
             self.state,
@@ -55,37 +63,41 @@ class Monitor(QWidget):
         )
         layout.setStretchFactor(plots, 1)
 
-    def begin(self, arguments: list[str]) -> None:
-        self._arguments, self._stopping = arguments, False
-        self.run = Run(Path(arguments[arguments.index("--out") + 1]))
+    @property
+    def running(self) -> bool:
+        return self.job.status is not None
+
+    def begin(self, launch: Launch) -> None:
+        self.run, self._command_line, self._stopping = launch.run, launch.command_line, False
         self._earlier = self.points = self.run.progress()
         self.fault.hide()
         self.cancel.setText("Cancel")
-        self.command.start(arguments)
+        self.log.setPlainText(self._command_line)
+        self.job.run(JobStatus("Training"), launch.task, self._succeeded, self._failed, self._log)
         self._poll.start()
         self._refresh()
 
-    def shut_down(self) -> None:
-        self._poll.stop()
-        self.command.kill()
+    def _log(self, line: str) -> None:
+        self.log.appendPlainText(line)
+        self._still_alive()
+
+    def _still_alive(self) -> None:
+        if self.running:
+            self._silence.start(SILENCE_MS)
 
     def _refresh(self) -> None:
         assert self.run
         points = self.run.progress()
-        if points != self.points and self.command.running:
-            self.command.still_alive()
+        if points != self.points:
+            self._still_alive()
         self.points, begun = points, points != self._earlier
         self.loss.setData([100 * p.done for p in points], [p.loss for p in points])
         scored = [point for point in points if point.map is not None]
         self.map.setData([100 * p.done for p in scored], [p.map for p in scored], symbol="o")
-        self.bar.setMaximum(1000 if begun or not self.command.running else 0)
+        self.bar.setMaximum(1000 if begun or not self.running else 0)
         self.bar.setValue(round(1000 * points[-1].done) if points else 0)
-        self.stop.setEnabled(begun and self.command.running and not self._stopping)
+        self.stop.setEnabled(begun and self.running and not self._stopping)
 
-        text = f"{command_line(self._arguments)}\n{self.command.log}".strip()
-        if text != self.log.toPlainText():
-            self.log.setPlainText(text)
-            self.log.verticalScrollBar().setValue(self.log.verticalScrollBar().maximum())
         if self._stopping:
             state = "Stopping, and keeping the best…"
         elif begun:
@@ -95,7 +107,7 @@ class Monitor(QWidget):
         else:
             state = "Getting the data ready…"
         self.state.setText(state)
-        self.progressed.emit(state if self.command.running else "")
+        self.progressed.emit(state if self.running else "")
 
     def _stop(self) -> None:
         assert self.run
@@ -104,21 +116,25 @@ class Monitor(QWidget):
         self._refresh()
 
     def _cancel(self) -> None:
-        if self.command.running:
-            self.shut_down()
-            self.progressed.emit("")
-            self.finished.emit(self.run)
+        if self.running:
+            self._end()
         self.dismissed.emit()
 
-    def _ended(self, fault: str) -> None:
+    def _end(self) -> None:
+        self.job.release()
         self._poll.stop()
+        self._silence.stop()
         self._refresh()
         self.finished.emit(self.run)
-        if not fault:
-            self.dismissed.emit()
-            return
+
+    def _succeeded(self, _result: None) -> None:
+        self._end()
+        self.dismissed.emit()
+
+    def _failed(self, error: InputError) -> None:
+        self._end()
         self.state.setText("Training failed.")
-        self.fault.setText(fault)
+        self.fault.setText(str(error))
         self.fault.show()
         self.cancel.setText("Back")
 

@@ -4,6 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedWidget, QTabWidget
 
 from app.panels.training.history import RunList
+from app.panels.training.launch import Launch
 from app.panels.training.monitor import Monitor
 from app.panels.training.setup import Setup
 from app.state.session import Session
@@ -33,16 +34,12 @@ class Training(QTabWidget):
 
     @property
     def running(self) -> bool:
-        return self.monitor.command.running
+        return self.monitor.running
 
-    def shut_down(self) -> None:
-        self.setup.shut_down()
-        self.monitor.shut_down()
-
-    def _begin(self, arguments: list[str]) -> None:
-        self.setup.shut_down()
+    def _begin(self, launch: Launch) -> None:
+        self.setup.stop_checking()
         self.history.busy = True
-        self.monitor.begin(arguments)
+        self.monitor.begin(launch)
         self._pages.setCurrentWidget(self.monitor)
         self.setCurrentWidget(self._pages)
         self.history.refresh()
