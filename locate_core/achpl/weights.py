@@ -2,13 +2,21 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from io import StringIO
 from pathlib import Path
 from typing import Any
 
 from locate_core.errors import InputError
 
-FILES = ("config.json", "model.safetensors")  # never a pickle, and never code
+FILES = CONFIG, TENSORS = ("config.json", "model.safetensors")  # never a pickle, and never code
+# The commits that were tested, so that a later upload changes nobody's results.
+REVISIONS = {
+    "facebook/detr-resnet-50": "1d5f47bd3bdd2c4bbfa585418ffe6da5028b4c0b",
+    "microsoft/xclip-base-patch32": "a2e27a78a2b5d802e894b8a1ef14f3a8ce490963",
+    "timm/mobilenetv3_large_100.ra_in1k": "96f46a1c52932f27492dff66c72378eb99b443a7",
+    "timm/vgg16.tv_in1k": "b8d8aa2dd860af9233c8c67385a8097fd6c35d3f",
+}
 
 
 @dataclass(frozen=True)
@@ -24,41 +32,45 @@ class Weights:
             return _within(self.folder, repository)
         from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
-        cached = [try_to_load_from_cache(repository, name) for name in FILES]
+        revision = REVISIONS.get(repository)
+        cached = [try_to_load_from_cache(repository, name, revision=revision) for name in FILES]
         if isinstance(cached[0], str) and all(isinstance(path, str) for path in cached):
             return Path(cached[0]).parent
         from httpx2 import HTTPError
 
         try:
-            paths = [
-                hf_hub_download(repository, name, tqdm_class=self._bar(repository))
-                for name in FILES
-            ]
+            hf_hub_download(repository, CONFIG, revision=revision, tqdm_class=_bar(None))
+            report = self.report and partial(self.report, repository)
+            path = hf_hub_download(repository, TENSORS, revision=revision, tqdm_class=_bar(report))
         except (OSError, RuntimeError, HTTPError) as error:
             raise InputError(
                 f"{repository} could not be downloaded from Hugging Face. Check the network and "
                 f"the free disk space, or {_advice(repository)} and choose that folder's parent "
                 "as the weights folder. Labelling by hand needs no weights"
             ) from error
-        return Path(paths[-1]).parent
+        return Path(path).parent
 
-    def _bar(self, repository: str) -> Any:
-        from tqdm import tqdm
 
-        report = self.report
+def _bar(report: Callable[[float], object] | None) -> Any:
+    """A silent tqdm class. A download may use several bars, so only a new best share is reported."""
+    from tqdm import tqdm
 
-        class Bar(tqdm):
-            def __init__(self, **options: Any) -> None:
-                super().__init__(
-                    total=options.get("total"), initial=options.get("initial", 0), file=StringIO()
-                )
+    best = 0.0
 
-            def update(self, n: float | None = 1) -> None:
-                self.n += n or 0
-                if report and self.total:
-                    report(repository, min(self.n / self.total, 1))
+    class Bar(tqdm):
+        def __init__(self, **options: Any) -> None:
+            super().__init__(
+                total=options.get("total"), initial=options.get("initial", 0), file=StringIO()
+            )
 
-        return Bar
+        def update(self, n: float | None = 1) -> None:
+            nonlocal best
+            self.n += n or 0
+            if report and self.total and (share := min(self.n / self.total, 1)) > best:
+                best = share
+                report(share)
+
+    return Bar
 
 
 def _within(folder: Path, repository: str) -> Path:

@@ -1,7 +1,9 @@
 """What commands say beside their results. It all goes to stderr, and users' text stays text."""
 
 import os
+import sys
 from collections.abc import Iterable
+from io import TextIOWrapper
 from typing import Self
 
 import typer
@@ -66,3 +68,10 @@ class ConsoleFeedback(Feedback):
 
     def progress(self, title: str, share: float) -> None:
         self._bar.update(self._task, description=title, completed=share, visible=True)
+
+
+def write_utf8() -> None:
+    """Windows gives redirected output a code page, which cannot hold every class name."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")

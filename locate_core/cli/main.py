@@ -8,7 +8,7 @@ from keyword import iskeyword
 import typer
 
 from locate_core.cli import COMMANDS
-from locate_core.cli.console import complain
+from locate_core.cli.console import complain, write_utf8
 from locate_core.errors import InputError
 
 _HELP = (
@@ -30,7 +30,8 @@ def main() -> None:
     )
     for name in [word for word in sys.argv[1:2] if word in COMMANDS] or COMMANDS:
         module = import_module(f"locate_core.cli.{COMMANDS[name]}")
-        app.command(name)(getattr(module, name + "_" * iskeyword(name)))
+        app.command(name)(getattr(module, f"{name}_" if iskeyword(name) else name))
+    write_utf8()
     try:
         app(prog_name="locate-studio")
     except InputError as error:

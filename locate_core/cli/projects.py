@@ -10,7 +10,7 @@ from locate_core.cli.reading import Mappings, for_paths, print_warnings, read_op
 from locate_core.errors import InputError
 from locate_core.project.project import Project
 from locate_core.text import counted
-from locate_core.workflows.add import add_media, choose_models, error_of, find_media
+from locate_core.workflows.add import add_media, choose_models, error_of, find_media, passed_over
 
 
 def add(
@@ -36,6 +36,8 @@ def add(
         clips = add_media(project, present, options, device, feedback)
         count = len(project.clips())
     say(f"{path} has {counted(count, 'clip')}")
+    for line in passed_over(paths, files):
+        say(line)
     for clip in clips:
         print_warnings(clip.path, clip.doubts)
     finish([*absent, *map(error_of, clips)])

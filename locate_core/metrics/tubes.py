@@ -66,7 +66,7 @@ def evaluate_files(labels: Path, predictions: Path, split: str | None = None) ->
     true = [clip for clip in read_tubes(labels) if split is None or clip.split.get(split) == "test"]
     if not any(clip.tracks for clip in true):
         raise InputError(
-            "has no tubes" + f" in the test part of split {split!r}" * bool(split), labels
+            f"has no tubes in the test part of split {split!r}" if split else "has no tubes", labels
         )
     guessed = read_tubes(predictions)
     depth = max(_telling_depth(true, labels), _telling_depth(guessed, predictions))

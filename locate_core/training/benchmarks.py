@@ -13,19 +13,19 @@ from locate_core.labels.span import ClipLabels, LabelSet
 from locate_core.labels.vocabulary import BT20
 from locate_core.motion.formats import may_be_motion
 
-# BABEL's sixty commonest categories.
+# Classes 0 to 59 of BABEL's action_label_2_idx.json, in its order.
 _BT60 = (
     "walk; stand; hand movements; turn; interact with/use object; arm movements; t pose; step; "
-    "backwards movement; raising body part; look; touch object; stretch; jump; circular movement; "
-    "leg movements; forward movement; sit; run; place something; take/pick something up; throw; "
-    "touching body part; bend; foot movements; kick; move up/down incline; stand up; a pose; "
-    "lowering body part; sideways movement; action with ball; gesture; head movements; jog; "
-    "grasp object; greet; waist movements; move something; dance; lift something; knee movement; "
-    "exercise/training; swing body part; catch; lean; sports move; touching face; poses; "
-    "clean something; punch; squat; scratch; perform; play sport; hop; cross limbs; stumble; balance"
+    "backwards movement; raising body part; look; touch object; leg movements; forward movement; "
+    "circular movement; stretch; jump; touching body part; sit; place something; "
+    "take/pick something up; run; bend; throw; foot movements; a pose; stand up; "
+    "lowering body part; sideways movement; move up/down incline; action with ball; kick; gesture; "
+    "head movements; jog; grasp object; waist movements; lift something; knee movement; wave; "
+    "move something; swing body part; catch; dance; lean; greet; poses; touching face; "
+    "sports move; exercise/training; clean something; punch; squat; scratch; hop; play sport; "
+    "stumble; crossing limbs; perform; martial art"
 )
-BT60: dict[str, tuple[str, ...]] = {name: (name,) for name in _BT60.split("; ")}
-BT60["grab body part"] = ("grab body part", "grab person/body part")
+BT60 = {name: (name,) for name in _BT60.split("; ")}
 
 
 def read_babel(classes: Mapping[str, Sequence[str]], folder: Path) -> LabelSet:

@@ -23,7 +23,7 @@ class ImageFolder(Video):
             raise InputError(f"the frame rate must be {MIN_FPS:g} to {MAX_FPS:g}, not {fps:g}")
         height, width, _ = _load(path / names[0]).shape
         gaps = int((np.diff(numbers) > 1).sum())
-        notes = [f"Its numbering has {counted(gaps, 'gap')}, which take no time"] * bool(gaps)
+        notes = [f"Its numbering has {counted(gaps, 'gap')}, which take no time"] if gaps else []
         times = np.arange(len(names) + 1) / fps
         super().__init__(path.resolve().name, width, height, times, names, path=path, notes=notes)
 

@@ -64,7 +64,7 @@ def build_index(path: Path, first_packet: int, report: Report | None) -> Index:
     keys = [Key(0, None, 0), *(key for key in survey.keys if frame_of[key.number] > 0)]
     key_frames = np.maximum.accumulate([0, *(frame_of[key.number] for key in keys[1:])])
     note = f"The file is cut short: it holds {counted(len(starts), 'frame')}, {times[-1]:.1f} s"
-    return Index(times, frame_of, keys, key_frames, [note] * cut)
+    return Index(times, frame_of, keys, key_frames, [note] if cut else [])
 
 
 def _must_decode(stream: Stream) -> bool:

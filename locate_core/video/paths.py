@@ -8,7 +8,10 @@ from pathlib import Path
 
 from locate_core.files import walk
 
-MOVIE_SUFFIXES = (".mp4", ".m4v", ".mov", ".avi", ".mkv", ".webm")
+MOVIE_SUFFIXES = (
+    *(".mp4", ".m4v", ".mov", ".3gp", ".avi", ".mkv", ".webm", ".flv", ".ogv", ".mxf"),
+    *(".mts", ".m2ts", ".ts", ".mpg", ".mpeg", ".vob", ".wmv", ".dv"),
+)
 _NUMBERED = re.compile(r"(?!\.)(.*?)(\d+)(\D*\.(?:png|jpe?g|bmp|tiff?|webp))")
 
 

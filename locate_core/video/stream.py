@@ -19,7 +19,7 @@ from locate_core.video.video import MAX_PIXELS, Picture, check_limits
 Packet: TypeAlias = "av.Packet[Any]"
 # Playlists and concat scripts, which name other files and hosts, are not among these.
 _OPTIONS = {
-    "format_whitelist": "mov,avi,matroska",
+    "format_whitelist": "mov,avi,matroska,flv,ogg,mxf,mpegts,mpeg,mpegvideo,asf,dv",
     "protocol_whitelist": "file",
     "max_pixels": str(MAX_PIXELS),
 }
@@ -35,7 +35,7 @@ class Stream:
             raise
         except av.FFmpegError as error:
             raise InputError(
-                "is not an MP4, MOV, AVI, MKV or WebM video, or is cut off before its index"
+                "is not an MP4, MOV, AVI, MKV or other known video, or is cut off before its index"
             ) from error
         cover = av.stream.Disposition.attached_pic
         moving = [track for track in self.container.streams.video if not track.disposition & cover]

@@ -1,21 +1,26 @@
 """Adding takes and videos to a project."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from locate_core.errors import InputError, MissingRateError
+from locate_core.files import walk
+from locate_core.labels.formats import SUFFIXES as LABEL_SUFFIXES
 from locate_core.locate.card import identity
 from locate_core.locate.choice import choose_model
 from locate_core.motion.formats.options import ReadOptions
 from locate_core.motion.library import Kind, TakeFile, find_takes
 from locate_core.project import clip_edits
-from locate_core.project.project import Project
+from locate_core.project.project import SUFFIX, Project
 from locate_core.project.records import Clip
 from locate_core.scan import Fault, scan
 from locate_core.search import model as search_models
 from locate_core.workflows.feedback import SILENT, Feedback
 from locate_core.workflows.propose import catch_up
+
+_NOT_MEDIA = (*LABEL_SUFFIXES, SUFFIX, ".xml", ".md", ".bin", ".db", ".ini", "")
 
 
 def find_media(paths: Sequence[Path], *, videos: bool = False) -> list[TakeFile]:
@@ -25,6 +30,23 @@ def find_media(paths: Sequence[Path], *, videos: bool = False) -> list[TakeFile]
         wanted = "motion files or videos" if videos else "motion files"
         raise InputError(f"holds no {wanted}", paths[0])
     return takes
+
+
+def passed_over(paths: Sequence[Path], found: Sequence[TakeFile]) -> list[str]:
+    """A line for each kind of file in the folders that is not among `found`, nor a label file."""
+    taken = {file.path.resolve() for file in found}
+    by_suffix: dict[str, list[Path]] = defaultdict(list)
+    for top in filter(Path.is_dir, paths):
+        for folder, files in walk(top):
+            if folder.resolve() not in taken:  # A folder of images is one video.
+                for file in files:
+                    if file.suffix.lower() not in _NOT_MEDIA and file.resolve() not in taken:
+                        by_suffix[file.suffix.lower()].append(file)
+    return [
+        f"Passed over {first}{f' and {len(rest):,} more {suffix}' if rest else ''}: "
+        "not a take or a video in a format that is read"
+        for suffix, (first, *rest) in by_suffix.items()
+    ]
 
 
 def choose_models(project: Project, model: str | None, search_model: str | None) -> None:

@@ -10,11 +10,11 @@ import pytest
 import timm
 import torch
 
-from locate_core.achpl.config import DETR
+from locate_core.achpl.config import DETR, PRESETS, XCLIP
 from locate_core.achpl.frozen import Frozen
 from locate_core.achpl.model import ActorModel
 from locate_core.achpl.proposals import selective_search
-from locate_core.achpl.weights import Weights
+from locate_core.achpl.weights import REVISIONS, Weights
 from locate_core.errors import InputError
 from locate_core.labels.boxes import iou
 from locate_core.labels.track_formats.tubes import read_tubes
@@ -67,8 +67,12 @@ def test_weights_download_once_with_progress_and_offline_it_says_what_to_do(tmp_
         )
         hub.shutdown()
     assert "Check the network" in offline and "a folder named net" in offline
-    assert online.splitlines()[-2:] == ["some/net 1.0", "4000"]
+    assert online.splitlines() == ["some/net 1.0", "4000"]
     assert again == "4000\n"
+
+
+def test_every_network_has_a_pinned_revision():
+    assert {DETR, XCLIP, *(preset.backbone for preset in PRESETS.values())} <= REVISIONS.keys()
 
 
 def test_a_folder_that_lacks_a_network_or_holds_another_is_refused(weights, tmp_path):

@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -7,10 +8,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from locate_core import Span, write_labels
+from locate_core.labels.formats.activitynet import write_results
 from locate_core.locate.card import read_card
 from locate_core.project.project import Project
 from tests.synthetic import acted, save_library
-from tests.video.clips import write_clip
+from tests.video.clips import write_clip, write_images
 
 
 @pytest.fixture
@@ -112,3 +115,28 @@ def test_predict_says_what_to_do_with_a_video(cli, sample, tmp_path):
     )
     assert (outcome.code, "clip.mp4: is a video" in outcome.err) == (1, True)
     assert list(results(tmp_path / "out.json")) == ["sample_take"]
+
+
+def test_add_takes_or_names_each_media_file(cli, sample, tmp_path):
+    (card := tmp_path / "card").mkdir()
+    write_clip(card / "00001.MTS", 5)
+    write_clip(card / "tape.mpg", 25, codec="mpeg2video", b_frames=0)
+    write_images(card / "stills")
+    for name in ("a.trc", "b.trc", "labels.csv"):
+        (card / name).write_text("x")
+    outcome = cli("add", tmp_path / "p.locate", card)
+    count, passed_over = outcome.err.splitlines()[:2]
+    assert count.endswith("has 3 clips") and "a.trc and 1 more .trc: not a take" in passed_over
+
+
+def test_redirected_output_holds_any_class_name(tmp_path):
+    spans = {"a": [Span("歩く", 0, 1)]}
+    write_labels(tmp_path / "labels.json", spans)
+    write_results(tmp_path / "results.json", spans, "model")
+    files = ["--labels", tmp_path / "labels.json", "--predictions", tmp_path / "results.json"]
+    printed = subprocess.check_output(
+        [sys.executable, "-m", "locate_core", "evaluate", *files],
+        cwd=Path(__file__).parents[2],
+        env=os.environ | {"PYTHONIOENCODING": "cp1252"},
+    )
+    assert "歩く" in printed.decode()

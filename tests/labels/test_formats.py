@@ -79,6 +79,7 @@ def test_a_table_as_people_save_it_reads_like_a_clean_one(read, text):
         ("clip,label,start,end\na,walk,0,1\n,run,1,2", "line 3: its clip is empty"),
         ("clip;label;start;end\na;walk;0.5;1,234", "decimal mark or a thousands separator"),
         ("label;start_ms;end_ms\nwalk;0;1,234", "decimal mark or a thousands separator"),
+        ("label;start_frame;end_frame\nwalk;1.000;2.000", "decimal mark or a thousands separator"),
         ("label,start,end,end\nwalk,0,1,2", "two columns called 'end'"),
         ('label,start,end,note\nwalk,0,1,"oh\nrun,1,2,', "a quote on or above it"),
         ("label,start_frame,end_frame\nwalk,0,1.5", "whole number of frames"),

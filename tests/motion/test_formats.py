@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
-from locate_core.body.skeleton import MIRRORED, rest_joints
+from locate_core.body.skeleton import FEET, MIRRORED, rest_joints
 from locate_core.body.skeleton import Joint as J
 from locate_core.errors import InputError, MissingRateError
 from locate_core.motion.formats import may_be_motion, read_motion
@@ -36,10 +36,61 @@ def test_joints_in_any_axes_and_units_stand_up(tmp_path, up, about_the_hips):
     )
 
 
-def test_someone_lying_on_the_floor_is_left_lying_but_said(tmp_path):
+def test_someone_lying_on_the_floor_is_left_lying(tmp_path):
     lying = rest_joints()[None, :, [0, 2, 1]] * [1, 1, -1] + [0, 0.1, 0]
     motion = read_motion(save(tmp_path / "a.npz", joints=lying, fps=30))
-    assert np.allclose(motion.joints, lying) and "never upright" in motion.doubts[0]
+    assert np.allclose(motion.joints, lying) and not motion.doubts
+
+
+@pytest.mark.parametrize("bed_m", [0.35, 0.55, 0.9])
+@pytest.mark.parametrize("feet_m", [0, 0.5, -0.9])
+def test_someone_lying_on_a_bed_is_left_lying(tmp_path, bed_m, feet_m):
+    relaxed = rest_joints() - rest_joints()[J.LEFT_ANKLE] * [0, 1, 0]
+    relaxed[FEET[2:]] = relaxed[FEET[:2]] + [0, -0.11, 0.08]
+    lying = relaxed[None, :, [0, 2, 1]] * [-1, 1, 1] + [0, bed_m + 0.1, feet_m]
+    motion = read_motion(save(tmp_path / "a.npz", joints=lying, fps=30))
+    assert np.allclose(motion.joints, lying, atol=1e-6) and not motion.doubts
+
+
+def test_a_real_take_on_a_bed_is_left_lying(data, tmp_path):
+    joints = np.load(data / "cmu" / "motion" / "subject_113.npz")["113_08"].astype(np.float32)
+    lying = joints[joints[:, J.NECK, 1] < 0.3] + np.float32([0, 0.55, 0])
+    motion = read_motion(save(tmp_path / "a.npz", joints=lying, fps=30))
+    assert np.array_equal(motion.joints, lying) and not motion.doubts
+
+
+def test_a_format_with_a_fixed_up_axis_is_never_turned(tmp_path):
+    tipped = JOINTS[:, :, [0, 2, 1]] * np.float32([1, -1, 1])
+    np.save(path := tmp_path / "a.npy", tipped)
+    motion = read_motion(path, ReadOptions(fps=20))
+    assert np.array_equal(motion.joints, tipped) and "the up axis is Z" in motion.doubts[0]
+    assert np.allclose(read_motion(path, ReadOptions(up="z")).joints, JOINTS)
+
+
+def test_smpl_s_24_joints_are_read(tmp_path):
+    with_hands = np.concatenate([JOINTS, JOINTS[:, 20:]], 1)
+    np.save(tmp_path / "a.npy", with_hands)
+    for path in (tmp_path / "a.npy", save(tmp_path / "a.npz", joints=with_hands, fps=30)):
+        assert may_be_motion(path) and np.array_equal(read_motion(path).joints, JOINTS)
+
+
+@pytest.mark.parametrize("as_matrices", [False, True])
+def test_poses_under_the_smplx_package_s_names(tmp_path, amass, as_matrices):
+    poses = amass["poses"].reshape(200, -1, 3)[:, :22]
+    if as_matrices:
+        poses = Rotation.from_rotvec(poses.reshape(-1, 3)).as_matrix().reshape(200, 22, 3, 3)
+    parts = {"global_orient": poses[:, :1], "body_pose": poses[:, 1:], "transl": amass["trans"]}
+    path = save(tmp_path / "a.npz", fps=60, **parts)
+    expected = read_motion(save(tmp_path / "b.npz", **amass)).joints
+    assert may_be_motion(path) and np.allclose(read_motion(path).joints, expected, atol=1e-4)
+
+
+def test_poses_with_no_translation_stay_in_place(tmp_path, amass):
+    expected = read_motion(save(tmp_path / "b.npz", **amass)).joints
+    del amass["trans"]
+    motion = read_motion(save(tmp_path / "a.npz", **amass))
+    assert np.allclose(motion.joints - motion.joints[0, 0], expected - expected[:, :1], atol=1e-4)
+    assert "stays in place" in motion.doubts[-1]
 
 
 def test_mirrored_and_shuffled_joints_are_said(tmp_path):

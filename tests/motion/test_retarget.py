@@ -79,7 +79,7 @@ def test_a_mirrored_file_is_said_and_a_mapping_puts_it_right(tmp_path):
 
 def test_a_wrong_axis_or_unit_from_the_user_is_obeyed_but_said(tmp_path):
     path = write_bvh(tmp_path / "take.bvh")
-    assert "never upright" in read_motion(path, ReadOptions(up="-y")).doubts[0]
+    assert "the up axis is Y" in read_motion(path, ReadOptions(up="-y")).doubts[0]
     giant = read_motion(path, ReadOptions(mappings=(guessed(path, metres_per_unit=1),)))
     assert giant.joints[1, J.HEAD, 1] > 100 and "legs 86" in giant.doubts[0]
 

@@ -89,6 +89,8 @@ def test_bt60_keeps_categories_apart(downloads):
     labels = read_benchmark("bt60", downloads / "babel")
     data = from_folder(downloads / "amass", labels, ReadOptions())
     assert len(labels.classes) == 60
+    assert [labels.classes[n] for n in (39, 57, 59)] == ["wave", "crossing limbs", "martial art"]
+    assert not {"balance", "grab body part", "cross limbs"} & set(labels.classes)
     assert labels_by_take(data)["C3 - run_poses"][0] == [
         "run",
         "jog",

@@ -73,7 +73,7 @@ def parse(document: Any) -> LabelSet:
     used = (span.label for clip in clips.values() for span in clip.spans)
     classes = dict.fromkeys([*(node.name for node in truth.taxonomy), *used])
     from_babel = any(clip.source for clip in clips.values())
-    terms = dict.fromkeys([*truth.terms, *[babel.TERMS] * from_babel])
+    terms = dict.fromkeys([*truth.terms, babel.TERMS] if from_babel else truth.terms)
     return LabelSet(list(classes), clips, collector.notes(), list(terms))
 
 

@@ -62,7 +62,7 @@ def read(path: Path) -> LabelSet:
     return LabelSet(
         list(dict.fromkeys(span.label for span in spans)),
         {key: ClipLabels(spans, source=source)},
-        collector.notes() + [note] * bool(untimed),
+        collector.notes() + ([note] if untimed else []),
     )
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from locate_core.errors import InputError
 from locate_core.labels.formats.documents import RawSpan, SpanCollector, load_bytes, subset_named
-from locate_core.labels.formats.numerals import Numerals
+from locate_core.labels.formats.numerals import mixes_decimal_marks, parse_time
 from locate_core.labels.span import ClipLabels, LabelSet, Unit
 
 MAX_ROWS = 2_000_000
@@ -62,14 +62,14 @@ def read(path: Path) -> LabelSet:
         raise InputError(f"has more than the limit of {MAX_ROWS:,} rows")
     columns, rows = _table(text)
     times = [name for name in _TIMES if name in columns]
-    numerals = Numerals(cells[name] for _, cells in rows for name in times)
+    mixed_marks = mixes_decimal_marks(cells[name] for _, cells in rows for name in times)
     raw, subsets = defaultdict(list), dict[str, str | None]()
     for line, cells in rows:
         key = cells.get("clip", path.stem)
         try:
             if not key or not cells["label"]:
                 raise InputError(f"its {'label' if key else 'clip'} is empty")
-            start, end = (numerals.time(cells[name], columns[name][1]) for name in times)
+            start, end = (parse_time(cells[name], columns[name][1], mixed_marks) for name in times)
         except InputError as error:
             raise InputError(f"line {line}: {error}") from error
         end += {"end": 0, "last": 1, "duration": start}[times[1]]
@@ -82,10 +82,12 @@ def read(path: Path) -> LabelSet:
         for key, spans in raw.items()
     }
     classes = dict.fromkeys(span.label for clip in clips.values() for span in clip.spans)
-    note = "Frames were counted from 0, and a span's end frame is not in it; last_frame would be"
-    return LabelSet(
-        list(classes), clips, collector.notes() + [note] * (unit == "frames" and "end" in columns)
-    )
+    notes = collector.notes()
+    if unit == "frames" and "end" in columns:
+        notes.append(
+            "Frames were counted from 0, and a span's end frame is not in it; last_frame would be"
+        )
+    return LabelSet(list(classes), clips, notes)
 
 
 def _table(text: str) -> tuple[_Columns, list[tuple[int, dict[str, str]]]]:
@@ -98,9 +100,9 @@ def _table(text: str) -> tuple[_Columns, list[tuple[int, dict[str, str]]]]:
     rows = (
         (number, _cells(number, row, columns, len(header)))
         for number, row in _rows(lines, delimiter, skipped)
-        if row != header and not (len(row) == 1 and row[0].startswith(("#", "```")))
+        if row != header  # Files that were joined repeat it.
     )
-    return columns, [row for row in rows if not _is_trimming(row[1])]
+    return columns, [row for row in rows if not _is_decoration(row[1])]
 
 
 def _header(lines: io.StringIO) -> tuple[list[str], _Columns, str, int] | None:
@@ -130,8 +132,8 @@ def _rows(
         ) from error
 
 
-def _is_trimming(cells: dict[str, str]) -> bool:
-    """Whether it is a row of units or of totals, as spreadsheets have, or holds only a remark."""
+def _is_decoration(cells: dict[str, str]) -> bool:
+    """Whether it is a row of units or totals, or a remark: one with no label, and not a span."""
     if cells["label"]:
         return False
     timed = any(character.isdigit() for name in _TIMES for character in cells.get(name, ""))

@@ -36,6 +36,8 @@ UNITS_M = {
 }
 _SLIPS_M = (1e-4, 100.0)  # exporters that convert to or from centimetres twice
 _LEG_M, _ADULT_LEG_M, _ANY_LEG_M = 0.82, (0.6, 1.1), (0.4, 1.3)
+_UPRIGHT = 0.7  # the mean cosine between an axis and the trunk and legs
+_SUNK_M, _BUNK_M = -0.3, 1.8  # how low and high one lies; retargeted takes sink into the floor
 
 
 def sample(values: Floats, count: int = 64) -> Floats:
@@ -75,18 +77,61 @@ def unit_doubts(joints: Floats, chosen: float) -> tuple[str, ...]:
     return () if is_human else (f"the chosen unit makes its legs {leg_m:.3g} m long",)
 
 
-def up_axis(joints: Floats, usual: Axis) -> Axis:
-    """The format's `usual` axis, unless the body plainly stands along another.
+def choose_up(
+    joints: Floats, usual: Axis, given: Axis | None = None, *, fixed: bool = False
+) -> tuple[Axis, tuple[str, ...]]:
+    """The up axis of `joints` [T, 22, 3], which are in metres, and any doubt about it.
 
-    Someone lying down is told from a tipped-over file by the floor: along the true axis, the
-    body's lowest point is at zero.
+    It is the one `given` by the user, or the format's `usual` one if that is `fixed`. Otherwise
+    it is the usual one unless the body plainly stands, or rests on the floor, along another.
     """
-    joints = sample(joints)
-    along = unit(_TRUNK_AND_LEGS @ joints).sum((0, 1)) @ _UPS.T / (2 * len(joints))
+    joints, expected = sample(joints), given or usual
+    uprightness = unit(_TRUNK_AND_LEGS @ joints).mean((0, 1)) @ _UPS.T  # [axes]
     heights_m = _UPS @ joints.swapaxes(1, 2)  # [T, axes, joints]
+    axes = list(TO_Y_UP)
+    first, best = axes.index(expected), _likeliest(uprightness, heights_m, axes.index(expected))
+    if best == first:
+        return expected, ()
+    floor_m = _floor_under_feet(heights_m[:, best]) if uprightness[best] > _UPRIGHT else None
+    may_lie = _may_be_lying(heights_m[:, first], lowest_m=0.03, range_m=0.2)
+    if floor_m is None and may_lie:
+        return expected, ()
+    if floor_m is None:  # They are not on their feet, so may be lying down or getting up.
+        has_place = joints[:, J.PELVIS].any()
+        keep = has_place and _may_be_lying(heights_m[:, first], lowest_m=_SUNK_M, range_m=0.7)
+    else:  # Someone who stands has the file's origin in line with their body, or on their floor.
+        may_lie &= bool(np.median(length(joints[:, J.PELVIS] * (_UPS[best] == 0))) > 0.3)
+        keep = may_lie and abs(floor_m) > 0.1
+    seen = axes[best].upper()
+    if given or fixed or keep:
+        return expected, (f"unless the person is lying down, the up axis is {seen}",)
+    doubt = f"{seen} was taken as up; if the person is lying down, the up axis is {usual.upper()}"
+    return axes[best], (doubt,) if may_lie else ()
+
+
+def _likeliest(uprightness: Floats, heights_m: Floats, expected: int) -> int:
+    """The axis along which the body is most upright and most nearly on a floor at zero."""
     lowest_m, pelvis_m = heights_m.min(2), heights_m[..., J.PELVIS]
-    # One may lie on a bed, but not inside the floor; and flesh keeps the pelvis off it.
+    # One may be above the floor, but not inside it; and flesh keeps the pelvis off it.
     gap_m = np.maximum.reduce([0.7 * lowest_m, -2 * lowest_m, 3 * (0.1 - pelvis_m)]).mean(0)
     grounded = np.exp(-((gap_m / 0.2) ** 2))
-    is_usual = np.array([axis == usual for axis in TO_Y_UP])
-    return list(TO_Y_UP)[np.argmax(along + grounded + 0.3 * is_usual * (1 + grounded))]
+    is_expected = np.arange(len(_UPS)) == expected
+    return int(np.argmax(uprightness + grounded + 0.3 * is_expected * (1 + grounded)))
+
+
+def _may_be_lying(heights_m: Floats, lowest_m: float, range_m: float) -> bool:
+    """Whether [T, 22] are the heights of someone who lies on the floor, a bed or a bunk.
+
+    The pelvis must be mostly above `lowest_m`, and rise and fall by less than `range_m`.
+    """
+    pelvis_m, chest_m = heights_m[:, J.PELVIS], heights_m[:, SHOULDERS].mean(1)
+    supported = lowest_m < np.median(pelvis_m) < _BUNK_M and np.ptp(pelvis_m) < range_m
+    return bool(supported and np.median(chest_m - pelvis_m) > -0.15)
+
+
+def _floor_under_feet(heights_m: Floats) -> float | None:
+    """The height at which a foot is flat for much of [T, 22]. Lying, people point their toes."""
+    ankles_m, toes_m = heights_m[:, FEET[:2]], heights_m[:, FEET[2:]]
+    floor_m = float(np.percentile(toes_m.min(1), 25))
+    flat = (np.abs(toes_m - floor_m) < 0.08) & (np.abs(ankles_m - toes_m - 0.03) < 0.06)
+    return floor_m if flat.any(1).mean() > 0.3 else None

@@ -8,13 +8,12 @@ from locate_core.body.skeleton import Joint as J
 from locate_core.geometry import cross, length, unit
 from locate_core.motion.cleanup.conventions import sample
 
-# Thighs, shins, feet, upper arms, forearms, the line of the hips and the trunk.
+# Thighs, shins, feet, upper arms, forearms and the line of the hips.
 _FROM, _TO = np.transpose(
     [
         *[(leg[n], leg[n + 1]) for n in range(3) for leg in LEGS],
         *[(arm[n], arm[n + 1]) for n in range(2) for arm in ARMS],
         (J.RIGHT_HIP, J.LEFT_HIP),
-        (J.PELVIS, J.NECK),
     ]
 )
 _LIMB_BONES = [0, 1, 2, 3, 6, 7, 8, 9]
@@ -44,9 +43,6 @@ def body_doubts(joints: Floats) -> tuple[str, ...]:
         or not 0.7 < sides.min() <= sides.max() < 1.4
     ):
         return (STRETCHED,)
-    directions, doubts = bones / sizes[..., None], []
-    if _handedness(directions) < -0.1:
-        doubts.append("its knees bend forwards, so the file may be mirrored")
-    if directions[:, 11, 1].max() < 0.5:
-        doubts.append("the body is never upright, so the up axis may be wrong")
-    return tuple(doubts)
+    if _handedness(bones / sizes[..., None]) < -0.1:
+        return ("its knees bend forwards, so the file may be mirrored",)
+    return ()

@@ -6,7 +6,15 @@ from pathlib import Path
 from locate_core.errors import InputError, blame
 from locate_core.motion.export import armature, glb, own_rig, preview
 from locate_core.motion.export.options import ExportOptions as ExportOptions
-from locate_core.motion.formats import RIG_READERS, amass, bvh, joints, read_motion, reading
+from locate_core.motion.formats import (
+    RIG_READERS,
+    amass,
+    bvh,
+    joints,
+    read_motion,
+    read_rig_and_motion,
+    reading,
+)
 from locate_core.motion.formats.options import ReadOptions
 from locate_core.motion.motion import Motion
 from locate_core.outputs import Outputs
@@ -48,25 +56,19 @@ def export_take(
         )
     with Outputs("convert", [source], overwrite) as outputs:
         outputs.claim(out)
+        if suffix == ".bvh" and source.suffix.lower() in RIG_READERS:
+            rig, motion = read_rig_and_motion(source, read)
+            with reading(source):
+                take = own_rig.cut(source, read, rig, motion, options)
+            bvh.write(out, take)
+            return motion
         motion = read_motion(source, read)
-        _write(source, read, motion, out, options)
-    return motion
-
-
-def _write(
-    source: Path, read: ReadOptions, motion: Motion, out: Path, options: ExportOptions
-) -> None:
-    suffix = out.suffix.lower()
-    options = preview.with_rate(options, motion.fps, suffix)
-    if suffix == ".bvh" and source.suffix.lower() in RIG_READERS:
-        with reading(source):
-            take = own_rig.cut(source, read, motion, options)
-        bvh.write(out, take)
-        return
-    with blame(source):
-        edited = options.apply(motion)
-    with blame(out):
-        if options.joints:
-            joints.write(out, edited)
-        else:
-            _WRITERS[suffix](out, edited, options)
+        options = preview.with_rate(options, motion.fps, suffix)
+        with blame(source):
+            edited = options.apply(motion)
+        with blame(out):
+            if options.joints:
+                joints.write(out, edited)
+            else:
+                _WRITERS[suffix](out, edited, options)
+        return motion

@@ -63,9 +63,11 @@ class Armature:
         while waiting:
             joint, parent = waiting.pop()
             order = _ORDER if joint else _ROOT_ORDER
-            channels = (0, 1, 2) * (joint in moving) + tuple(3 + axis for axis in order)
+            channels = tuple(3 + axis for axis in order)
+            if joint in moving:
+                channels = (0, 1, 2, *channels)
+                columns.append(self.offsets[:, joint])
             nodes.append(Node(self.names[joint], parent, tuple(rest[joint]), channels))
-            columns += [self.offsets[:, joint]] * (joint in moving)
             columns.append(euler_angles(self.turns[:, joint].astype(float), order))
             children = np.flatnonzero(self.parents == joint)[::-1].tolist()
             waiting += [(child, len(nodes) - 1) for child in children]

@@ -13,7 +13,7 @@ from locate_core.errors import InputError
 from locate_core.geometry import orthonormal, rotate, unit
 from locate_core.motion.export.armature import Armature
 from locate_core.motion.export.options import ExportOptions
-from locate_core.motion.formats import bvh, read_rig
+from locate_core.motion.formats import bvh
 from locate_core.motion.formats.bvh import Bvh
 from locate_core.motion.formats.options import ReadOptions
 from locate_core.motion.limits import check_size
@@ -23,19 +23,20 @@ from locate_core.motion.rigs.retarget import humanoid_of, mapping_for
 from locate_core.motion.rigs.rig import Rig
 
 
-def cut(source: Path, read: ReadOptions, motion: Motion, options: ExportOptions) -> Bvh:
-    """`motion` is what reading `source` gave."""
+def cut(source: Path, read: ReadOptions, rig: Rig, motion: Motion, options: ExportOptions) -> Bvh:
+    """`rig` and `motion` are what reading `source` gave."""
     assert motion.upright is not None
     places, fps = options.clock(motion)
-    rig = read_rig(source, read)
     nodes = humanoid_of(rig, mapping_for(rig, read.mappings)).nodes
-    first = int(places[0])
+    first, stop = int(places[0]), int(np.ceil(places[-1])) + 1
     if source.suffix.lower() == ".bvh":
-        take, up = bvh.load(source, read, np.float64), unit(motion.upright[1])
-        take = replace(take, values=take.values[first:])
+        take, up = (
+            bvh.load_exactly(source, read, range(first, stop), rig.gaps),
+            unit(motion.upright[1]),
+        )
         take = take if rig.kept is None else _reordered(take, rig.kept.tolist())
     else:
-        frames = np.arange(first, int(np.ceil(places[-1])) + 1)
+        frames = np.arange(first, stop)
         take, up = _baked(rig, nodes, frames, motion.upright), np.array([0, 1, 0])
         names = [node.name for node in take.nodes]
         nodes = {joint: names.index(_plain_names(rig)[node]) for joint, node in nodes.items()}

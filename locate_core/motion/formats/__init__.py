@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -22,21 +21,17 @@ RIG_READERS: dict[str, Callable[[Path, ReadOptions], Rig]] = {
     ".fbx": fbx.read,
     ".glb": gltf.read,
     ".gltf": gltf.read,
+    ".vrma": gltf.read,
 }
 
 
-def _mapped(suffix: str, path: Path, options: ReadOptions) -> list[Motion]:
-    rigs = people_in(RIG_READERS[suffix](path, options), options.mappings)
-    people: list[Motion] = []
-    for rig in rigs:
-        world = people[0].upright if people else None
-        people.append(retarget(rig, options.up, mapping_for(rig, options.mappings), world))
-    return people
+def _mapped(path: Path, options: ReadOptions) -> list[Motion]:
+    return _retargeted(_rigs(path, options), options)
 
 
 # Each gives a Motion for every person in the file.
 READERS: dict[str, Callable[[Path, ReadOptions], list[Motion]]] = {
-    **{suffix: partial(_mapped, suffix) for suffix in RIG_READERS},
+    **dict.fromkeys(RIG_READERS, _mapped),
     ".npy": humanml3d.read,
     ".npz": npz.read,
     ".smpl": smpl.read,
@@ -86,10 +81,16 @@ def read_people(path: Path, options: ReadOptions | None = None) -> list[Motion]:
 def read_rig(path: Path, options: ReadOptions) -> Rig:
     """The chosen person's skeleton as the file has it, whether or not it can be mapped."""
     with reading(path):
-        if path.suffix.lower() not in RIG_READERS:
-            raise InputError(f"has no rig to map; only {', '.join(RIG_READERS)} files have one")
-        people = people_in(RIG_READERS[path.suffix.lower()](path, options), options.mappings)
-        return people[_person(options, len(people))]
+        rigs = _rigs(path, options)
+        return rigs[_person(options, len(rigs))]
+
+
+def read_rig_and_motion(path: Path, options: ReadOptions) -> tuple[Rig, Motion]:
+    """`read_rig`, and the chosen person's Motion, from one reading."""
+    with reading(path):
+        rigs = _rigs(path, options)
+        person = _person(options, len(rigs))
+        return rigs[person], _at_rate(_retargeted(rigs[: person + 1], options)[-1], options.fps)
 
 
 def may_be_motion(path: Path) -> bool:
@@ -120,6 +121,20 @@ def reading(path: Path) -> Iterator[None]:
             yield
         except MemoryError as error:
             raise InputError("is too large for the memory at hand") from error
+
+
+def _rigs(path: Path, options: ReadOptions) -> list[Rig]:
+    if path.suffix.lower() not in RIG_READERS:
+        raise InputError(f"has no rig to map; only {', '.join(RIG_READERS)} files have one")
+    return people_in(RIG_READERS[path.suffix.lower()](path, options), options.mappings)
+
+
+def _retargeted(rigs: list[Rig], options: ReadOptions) -> list[Motion]:
+    people: list[Motion] = []
+    for rig in rigs:
+        world = people[0].upright if people else None
+        people.append(retarget(rig, options.up, mapping_for(rig, options.mappings), world))
+    return people
 
 
 def _at_rate(motion: Motion, fps: float | None) -> Motion:

@@ -1,5 +1,6 @@
-"""SMPL, SMPL-H and SMPL-X poses, as AMASS and Blender's SMPL-X add-on save them."""
+"""SMPL, SMPL-H and SMPL-X poses, as AMASS, Blender's add-on and the smplx package name them."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,7 @@ from locate_core.geometry import (
     rotation_matrices,
     rotation_vectors,
 )
-from locate_core.motion.cleanup.conventions import TO_Y_UP, Axis, up_axis
+from locate_core.motion.cleanup.conventions import TO_Y_UP, Axis, choose_up
 from locate_core.motion.cleanup.gaps import Gaps, bridge, gap_doubts, ranges
 from locate_core.motion.cleanup.sanity import body_doubts
 from locate_core.motion.limits import check_rate, check_size
@@ -24,15 +25,30 @@ from locate_core.motion.motion import Motion
 
 _FAMILIES = {22: "smpl", 24: "smpl", 52: "smplh", 55: "smplx"}  # by their count of joints
 _MAX_BETAS = 400
+# The arrays that hold a pose between them, under the one that tells the layout.
+POSE_KEYS = {
+    "poses": ("poses",),
+    "pose_body": ("root_orient", "pose_body"),
+    "body_pose": ("global_orient", "body_pose"),
+}
+_TRANSLATION_KEYS = ("trans", "transl")
 
 
 def read(archive: Archive, fps: float, up: Axis | None) -> Motion:
-    poses, trans = _poses(archive), archive.numbers("trans")
+    poses = _poses(archive)
+    key = next((key for key in _TRANSLATION_KEYS if key in archive.keys), None)
+    trans = archive.numbers(key) if key else np.zeros((len(poses), 3), np.float32)
     if trans.shape != (len(poses), 3):
-        raise InputError(f"'trans' must be [{len(poses)}, 3] like 'poses', not {list(trans.shape)}")
+        raise InputError(
+            f"'{key}' must be [{len(poses)}, 3] like the poses, not {list(trans.shape)}"
+        )
     betas = archive.numbers("betas") if "betas" in archive.keys else np.zeros(1)
     gender = {"f": "female", "m": "male"}.get(archive.word("gender")[:1], "neutral")
-    return from_poses(poses, trans, fps, betas=betas, gender=gender, up=up, usual_up="z")
+    usual_up: Axis = "y" if "body_pose" in archive.keys else "z"  # the body model's, or AMASS's
+    motion = from_poses(poses, trans, fps, betas=betas, gender=gender, up=up, usual_up=usual_up)
+    if key:
+        return motion
+    return replace(motion, doubts=(*motion.doubts, "it has no 'trans', so the body stays in place"))
 
 
 def from_poses(
@@ -44,6 +60,7 @@ def from_poses(
     gender: str,
     up: Axis | None,
     usual_up: Axis,
+    fixed_up: bool = False,
 ) -> Motion:
     """`poses` [T, J, 3] are in the order of the SMPL family that has J joints."""
     if not len(poses):
@@ -59,17 +76,19 @@ def from_poses(
         face[:] = poses[:, JOINT_COUNT:25]
 
     joints = posed_joints(rotvecs, trans)
-    upright = TO_Y_UP[up or up_axis(joints, usual_up)]
+    up, up_doubts = choose_up(joints, usual_up, up, fixed=fixed_up)
+    upright = TO_Y_UP[up]
     joints = (joints.reshape(-1, 3) @ upright.T).reshape(joints.shape)
     betas = np.atleast_2d(betas)[:1].ravel()[:_MAX_BETAS]  # some tools repeat them each frame
     betas = np.where(np.abs(betas) < 100, betas, 0).astype(np.float32)
     smpl = SmplPoses(family, rotvecs, face, trans, upright, betas, gender)
-    return Motion(joints, fps, smpl, gaps=gaps, doubts=body_doubts(joints) + gap_doubts(gaps, fps))
+    doubts = up_doubts + body_doubts(joints) + gap_doubts(gaps, fps)
+    return Motion(joints, fps, smpl, gaps=gaps, doubts=doubts)
 
 
 def _poses(archive: Archive) -> Floats:
     """[T, J, 3]."""
-    parts = ["poses"] if "poses" in archive.keys else ["root_orient", "pose_body"]
+    parts = next(keys for telling, keys in POSE_KEYS.items() if telling in archive.keys)
     arrays: list[Floats] = []
     for key in parts:
         array = archive.numbers(key)
@@ -78,11 +97,23 @@ def _poses(archive: Archive) -> Floats:
         if not len(array):
             raise InputError("has no frames")
         check_size(len(array), 165)
-        arrays.append(array.reshape(len(array), -1))
+        arrays.append(_as_rotation_vectors(array).reshape(len(array), -1))
     poses = np.concatenate(arrays, axis=1) if len(arrays) > 1 else arrays[0]
     if poses.shape[1] / 3 not in _FAMILIES:
-        raise InputError(f"'poses' has {poses.shape[1]} values a frame; SMPL has 72, 156 or 165")
+        raise InputError(
+            f"'{parts[-1]}' has {poses.shape[1]} values a frame; SMPL has 72, 156 or 165"
+        )
     return poses.reshape(len(poses), -1, 3)
+
+
+def _as_rotation_vectors(array: Floats) -> Floats:
+    """Pose estimators often save matrices, [T, J, 3, 3]."""
+    if array.ndim < 3 or array.shape[-2:] != (3, 3):
+        return array
+    matrices = array.reshape(-1, 3, 3)
+    vectors, known = np.full((len(matrices), 3), np.nan, np.float32), ~non_finite_rows(matrices)
+    vectors[known] = rotation_vectors(orthonormal(matrices[known]))
+    return vectors.reshape(array.shape[:-1])
 
 
 def _bridge(poses: Floats, trans: Floats) -> Gaps:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cached_property
 from pathlib import Path
+from typing import TextIO
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -18,7 +19,7 @@ from locate_core.motion.formats import hierarchy
 from locate_core.motion.formats.hierarchy import Node
 from locate_core.motion.formats.options import ReadOptions
 from locate_core.motion.formats.rates import COMMON_RATES
-from locate_core.motion.formats.table import read_rows
+from locate_core.motion.formats.table import read_rows, read_some_rows
 from locate_core.motion.limits import check_rate, check_size
 from locate_core.motion.rigs.rig import Rig
 
@@ -146,21 +147,40 @@ def read(path: Path, options: ReadOptions) -> Rig:
 
 def load(path: Path, options: ReadOptions, dtype: DTypeLike = np.float32) -> Bvh:
     with path.open(encoding="utf-8-sig", errors="replace") as stream:
-        text = stream.read(_MAX_HEADER)
-        header = _MOTION.search(text)
-        if not header:
-            raise InputError(
-                "not a BVH file in UTF-8, or cut short: it has no MOTION, Frames and Frame Time"
-            )
-        nodes, frames = hierarchy.parse(text[: header.start()]), int(header[1])
-        fps = options.usable_fps(_rate(header[2], options))
-        width = sum(len(node.channels) for node in nodes)
-        check_rate(fps)
-        check_size(frames, width)
-        values = read_rows(stream, width, dtype, text[header.end() :])
+        nodes, frames, fps, rest = _header(stream, options)
+        values = read_rows(stream, _width(nodes), dtype, rest, frames)
     if len(values) < frames:
         raise InputError(f"cut short: it has {len(values)} of its {frames} frames")
     return _bridged(Bvh(nodes, values, fps))
+
+
+def load_exactly(path: Path, options: ReadOptions, frames: range, gaps: Gaps) -> Bvh:
+    """Those frames in double precision, from a file that `load` has read and found `gaps` in."""
+    if any(first < frames.stop and frames.start < stop for first, stop in gaps):
+        whole = load(path, options, np.float64)  # Bridging needs the frames around.
+        return replace(whole, values=whole.values[frames.start : frames.stop])
+    with path.open(encoding="utf-8-sig", errors="replace") as stream:
+        nodes, _, fps, rest = _header(stream, options)
+        return Bvh(nodes, read_some_rows(stream, _width(nodes), frames, rest), fps)
+
+
+def _header(stream: TextIO, options: ReadOptions) -> tuple[list[Node], int, float, str]:
+    """The nodes, the stated frames and rate, and the text that was read beyond the header."""
+    text = stream.read(_MAX_HEADER)
+    header = _MOTION.search(text)
+    if not header:
+        raise InputError(
+            "not a BVH file in UTF-8, or cut short: it has no MOTION, Frames and Frame Time"
+        )
+    nodes, frames = hierarchy.parse(text[: header.start()]), int(header[1])
+    fps = options.usable_fps(_rate(header[2], options))
+    check_rate(fps)
+    check_size(frames, _width(nodes))
+    return nodes, frames, fps, text[header.end() :]
+
+
+def _width(nodes: list[Node]) -> int:
+    return sum(len(node.channels) for node in nodes)
 
 
 def _rate(frame_time: str, options: ReadOptions) -> float:

@@ -51,6 +51,7 @@ def read(path: Path, options: ReadOptions) -> Rig:
     return replace(
         scene_rig(scene, 0, times_s[-1], fps),
         up=_AXES.get(about["up"], "y"),
+        states_up=about["up"] in _AXES,
         metres_per_unit=about["metres_per_unit"],
         doubts=choice_doubts(about["name"], about["takes"]),
     )

@@ -44,7 +44,7 @@ def read(path: Path, options: ReadOptions) -> Rig:
     times = [track.times_s for track in tracks.values()]
     start_s, end_s = min(keys[0] for keys in times), max(keys[-1] for keys in times)
     rig = scene_rig(scene, start_s, end_s, rate_of_keys(max(times, key=len)))
-    return replace(rig, metres_per_unit=1.0, doubts=choice_doubts(name, count))
+    return replace(rig, states_up=True, metres_per_unit=1.0, doubts=choice_doubts(name, count))
 
 
 def _nodes(data: GltfData) -> list[SceneNode]:
@@ -107,7 +107,8 @@ def _longest_animation(data: GltfData) -> tuple[str, int, dict[tuple[int, str], 
     for (node, part), sampler in samplers(longest).items():
         data.item("nodes", node)
         times, kind = times_s(sampler["input"]), sampler.get("interpolation")
-        shape = (len(times), *[3] * (kind == "CUBICSPLINE"), len(_STILL[part]))
+        width = len(_STILL[part])
+        shape = (len(times), 3, width) if kind == "CUBICSPLINE" else (len(times), width)
         tracks[node, part] = Channel(
             times, data.accessor(sampler["output"]).reshape(shape), kind == "STEP"
         )

@@ -7,7 +7,7 @@ import numpy as np
 
 from locate_core.archive import as_numbers, read_array, read_header
 from locate_core.arrays import Floats, non_finite_rows
-from locate_core.body.skeleton import JOINT_COUNT
+from locate_core.body.skeleton import JOINT_COUNT, SMPL_JOINT_COUNT
 from locate_core.errors import InputError
 from locate_core.geometry import rotate, rotation_matrices
 from locate_core.motion.cleanup.gaps import bridge
@@ -45,7 +45,7 @@ def read(path: Path, options: ReadOptions) -> list[Motion]:
     check_size(shape[0])
     joints = values.reshape(shape) if len(shape) == 3 else _positions(values.reshape(shape))
     given_fps = options.fps or options.fallback_fps
-    motion = from_positions(joints, given_fps or FPS, options.up)
+    motion = from_positions(joints, given_fps or FPS, options.up, fixed_up=True)
     if len(shape) == 2 and STRETCHED in motion.doubts:
         raise InputError(
             "its features make no body; if normalised, multiply by Std.npy and add Mean.npy"
@@ -56,7 +56,7 @@ def read(path: Path, options: ReadOptions) -> list[Motion]:
 def _take_shape(shape: tuple[int, ...]) -> tuple[int, ...] | None:
     """Generators often save a batch of one."""
     for each in (shape, shape[1:] if shape[:1] == (1,) else ()):
-        if each[1:] in ((JOINT_COUNT, 3), (_FEATURES,)) and each[0]:
+        if each[1:] in ((JOINT_COUNT, 3), (SMPL_JOINT_COUNT, 3), (_FEATURES,)) and each[0]:
             return each
     return None
 

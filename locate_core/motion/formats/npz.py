@@ -8,22 +8,23 @@ from locate_core.motion.formats import amass, joints
 from locate_core.motion.formats.options import ReadOptions
 from locate_core.motion.motion import Motion
 
-_POSE_KEYS = {"poses", "pose_body"}
 _RATE_KEYS = ("mocap_framerate", "mocap_frame_rate", "fps", "frame_rate", "framerate")
 
 
 def read(path: Path, options: ReadOptions) -> list[Motion]:
     with open_archive(path) as archive:
-        if archive.keys & _POSE_KEYS:
+        if archive.keys & amass.POSE_KEYS.keys():
             return [amass.read(archive, rate(archive, options), options.up)]
         if "joints" in archive.keys:
             return [
                 joints.from_positions(archive.numbers("joints"), rate(archive, options), options.up)
             ]
-        raise InputError("holds no motion: it has neither 'poses' nor 'joints'")
+        raise InputError("holds no motion: it has no 'poses', 'body_pose' or 'joints'")
 
 
-def may_be_motion(path: Path, keys: frozenset[str] = frozenset({*_POSE_KEYS, "joints"})) -> bool:
+def may_be_motion(
+    path: Path, keys: frozenset[str] = frozenset({*amass.POSE_KEYS, "joints"})
+) -> bool:
     """AMASS keeps body shapes among its takes, as `shape.npz` and `*_stagei.npz`."""
     try:
         with open_archive(path) as archive:

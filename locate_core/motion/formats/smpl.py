@@ -54,5 +54,6 @@ def read(path: Path, options: ReadOptions) -> list[Motion]:
             gender=_GENDERS.get(gender, "neutral"),
             up=options.up,
             usual_up="y",
+            fixed_up=True,
         )
         return [motion]

@@ -16,17 +16,39 @@ _BLOCK_CHARACTERS = 2**22
 _WINDOWS_NAN = re.compile(r"-?1\.#\w+|-?nan\(\w*\)", re.IGNORECASE)
 
 
-def read_rows(stream: TextIO, width: int, dtype: DTypeLike = np.float32, start: str = "") -> Floats:
-    """[frames, width], from a line for each frame. `start` is what was already read of them."""
+def read_rows(
+    stream: TextIO, width: int, dtype: DTypeLike = np.float32, start: str = "", stated: int = 0
+) -> Floats:
+    """[frames, width], from a line for each frame. `start` is what was already read of them.
+
+    Past the `stated` count, a line of another width ends the frames: QAvimator lists keys there.
+    """
     blocks: list[Floats] = []
     frames = 0
     for lines in _blocks(stream, start):
-        check_size(frames + len(lines), width)
-        blocks.append(_parse(lines, width, dtype, frames))
-        frames += len(lines)
+        surplus = range(max(stated - frames, 0), len(lines)) if stated else ()
+        end = next((n for n in surplus if len(lines[n].split()) != width), None)
+        if rows := lines[:end]:
+            check_size(frames + len(rows), width)
+            blocks.append(_parse(rows, width, dtype, frames))
+            frames += len(rows)
+        if end is not None:
+            break
     if not blocks:
         raise InputError("has no frames")
     return np.concatenate(blocks) if len(blocks) > 1 else blocks[0]
+
+
+def read_some_rows(stream: TextIO, width: int, frames: range, start: str = "") -> Floats:
+    """[frames, width] in double precision. The lines before them are not parsed."""
+    blocks, first = [], 0
+    for lines in _blocks(stream, start):
+        if wanted := lines[max(frames.start - first, 0) : frames.stop - first]:
+            blocks.append(_parse(wanted, width, np.float64, max(first, frames.start)))
+        first += len(lines)
+        if first >= frames.stop:
+            return np.concatenate(blocks)
+    raise InputError("changed while it was being read")
 
 
 def _blocks(stream: TextIO, start: str) -> Iterator[list[str]]:

@@ -1,4 +1,4 @@
-"""Finding the human in a skeleton by its shape. Names only settle close calls.
+"""Finding the human in a skeleton by its shape. Names settle close calls and odd shapes.
 
 Any three joints in a line might be a limb. Two limbs of one size might be the legs or the arms.
 The two pairs and the head that come nearest to human proportions are taken, so fingers, props,
@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from locate_core.arrays import Floats, Ints
+from locate_core.arrays import Bools, Floats, Ints
 from locate_core.body.skeleton import ARMS, JOINT_COUNT, LEGS, MIRRORED
 from locate_core.body.skeleton import Joint as J
 from locate_core.geometry import length, unit
@@ -22,6 +22,8 @@ _STEPS = 5  # nodes along one bone: it may be split by twist joints and pivots
 _MAX_LIMBS, _MAX_PAIRS = 120, 12
 _NAME_WEIGHT = 0.2
 _ODD, _NOT_HUMAN = 1.6, 3.0  # misfits of a whole body
+_NAMED_DISCOUNT = 0.25  # of the misfit, if every joint of the four limbs bears its name
+_ODD_SHAPE = "the skeleton's proportions are not a human's, so its joints may be mapped wrongly"
 _ANIMAL = "(?<!s)wing|feather|tail|paw|(front|back|hind|fore|rear)_?leg"
 _ADVICE = "Only people can be shown; if this is one, map its joints by hand"
 
@@ -51,15 +53,36 @@ class _Pairs:
     size: Floats  # [P]: the length of a limb
     misfit: Floats
     appeal: Floats  # what speaks for a pair, beside its proportions
+    named: Bools  # whether all six joints are named as this kind of limb's are
 
 
 def find_humanoid(rig: Rig) -> Humanoid:
     if all(joint.name.lower() in rig.labels for joint in J):  # SMPL's own, as in our exports
         return Humanoid(*_left_first(rig, {j: rig.labels.index(j.name.lower()) for j in J}))
+    try:
+        humanoid = _fit(rig)
+    except UnmappedRigError:
+        if rescued := _fit_leniently(rig):
+            return rescued
+        raise
+    return (_ODD_SHAPE in humanoid.doubts and _fit_leniently(rig)) or humanoid
+
+
+def _fit_leniently(rig: Rig) -> Humanoid | None:
+    """For a sensor's bones, which stretch, and a cartoon's, which only their names give away."""
+    try:
+        return _fit(rig.rigid(), trust_names=True)
+    except UnmappedRigError:
+        return None
+
+
+def _fit(rig: Rig, *, trust_names: bool = False) -> Humanoid:
     with np.errstate(divide="ignore", invalid="ignore"):
         limbs = _limbs(rig)
         legs, arms = _pairs(rig, *limbs, _LEG), _pairs(rig, *limbs, _ARM)
         misfit = np.nan_to_num(_body_misfit(rig, legs, arms), nan=np.inf)
+        if trust_names:
+            misfit[legs.named[:, None] & arms.named] *= _NAMED_DISCOUNT
         if misfit.min(initial=np.inf) > _NOT_HUMAN:
             raise UnmappedRigError(f"its skeleton has no human's two legs and two arms. {_ADVICE}")
         cost = np.where(misfit > _NOT_HUMAN, np.inf, misfit - legs.appeal[:, None] - arms.appeal)
@@ -75,9 +98,7 @@ def find_humanoid(rig: Rig) -> Humanoid:
         nodes = _whole_body(rig, leg_nodes, arm_nodes)
     nodes, doubts = _left_first(rig, nodes)
     if misfit[best] > _ODD:
-        doubts += (
-            "the skeleton's proportions are not a human's, so its joints may be mapped wrongly",
-        )
+        doubts += (_ODD_SHAPE,)
     return Humanoid(nodes, doubts)
 
 
@@ -128,7 +149,8 @@ def _pairs(rig: Rig, nodes: Ints, sizes: Floats, flaws: Floats, kind: _Kind) -> 
     ranked = np.argsort(misfit - appeal)
     sockets = np.sort(tops[pairs[ranked]]) @ [len(rig.names), 1]  # only the best from each two
     best = ranked[np.sort(np.unique(sockets, return_index=True)[1])[:_MAX_PAIRS]]
-    return _Pairs(nodes[pairs[best]], size[best], misfit[best], appeal[best])
+    all_named = (named[pairs[best]] == 3).all(1)
+    return _Pairs(nodes[pairs[best]], size[best], misfit[best], appeal[best], all_named)
 
 
 def _body_misfit(rig: Rig, legs: _Pairs, arms: _Pairs) -> Floats:

@@ -12,10 +12,10 @@ from locate_core.geometry import frame_from, length, orthonormal, rotate, swing,
 from locate_core.motion.cleanup.conventions import (
     TO_Y_UP,
     Axis,
+    choose_up,
     metres_per_unit,
     sample,
     unit_doubts,
-    up_axis,
 )
 from locate_core.motion.cleanup.cuts import find_cuts
 from locate_core.motion.cleanup.gaps import gap_doubts
@@ -94,9 +94,14 @@ def retarget(
         if extremities is not None:
             extremities[0] = extremities[1]
     up = up or (mapping.up if mapping else None)
-    upright = TO_Y_UP[up or up_axis(joints, rig.up)] if up or world is None else unit(world)
+    up_doubts: tuple[str, ...] = ()
+    if up or world is None:
+        up, up_doubts = choose_up(joints, rig.up, up, fixed=rig.states_up)
+        upright = TO_Y_UP[up]
+    else:
+        upright = unit(world)
     joints = (joints.reshape(-1, 3) @ upright.T).reshape(joints.shape)
-    doubts = rig.doubts + humanoid.doubts + size_doubts + body_doubts(joints)
+    doubts = rig.doubts + humanoid.doubts + size_doubts + up_doubts + body_doubts(joints)
     motion = Motion(joints, rig.fps, gaps=rig.gaps, rig=rig.id, upright=upright * np.float32(scale))
     return replace(
         motion,

@@ -27,8 +27,9 @@ class Rig:
     animate: Callable[[Ints, Ints], tuple[Floats, Floats]]  # the same, at those frames and nodes
     frames: int
     fps: float
-    up: Axis = "y"  # what the file or its format says, which is not always true
-    metres_per_unit: float | None = None  # likewise
+    up: Axis = "y"
+    states_up: bool = False  # the file or its format says so, and `up` is not just the usual one
+    metres_per_unit: float | None = None  # what the file says, which is not always true
     gaps: Gaps = ()
     doubts: tuple[str, ...] = ()
     kept: Ints | None = None  # which of the file's nodes these are, if not all
@@ -62,8 +63,11 @@ class Rig:
     @cached_property
     def sample(self) -> Floats:
         """[F, N, 3]: where all nodes are in a few frames, spread over the take."""
-        frames = np.arange(min(1, self.frames - 1), self.frames, -(-self.frames // _SAMPLE_FRAMES))
-        return self.world(frames, range(len(self.names)))[1]
+        return self.world(self._sample_frames, range(len(self.names)))[1]
+
+    @property
+    def _sample_frames(self) -> Ints:
+        return np.arange(min(1, self.frames - 1), self.frames, -(-self.frames // _SAMPLE_FRAMES))
 
     def world(self, frames: Ints, nodes: Iterable[int]) -> tuple[Floats, Floats]:
         """World turns [T, n, 3, 3] and positions [T, n, 3]."""
@@ -94,6 +98,16 @@ class Rig:
             animate=lambda frames, nodes: self.animate(frames, kept[nodes]),
             kept=kept,
         )
+
+    def rigid(self) -> "Rig":
+        """With each joint held at its mean offset from its parent, so that no bone stretches."""
+        means = self.animate(self._sample_frames, np.arange(len(self.names)))[1].mean(0)
+
+        def animate(frames: Ints, nodes: Ints) -> tuple[Floats, Floats]:
+            turns, offsets = self.animate(frames, nodes)
+            return turns, np.broadcast_to(means[nodes], offsets.shape)
+
+        return replace(self, animate=animate)
 
     def thinned(self, step: int) -> "Rig":
         """Every `step`th frame, for a quick look."""
