@@ -9,7 +9,7 @@ import numpy as np
 
 from locate_core.labels.formats import read_labels
 from locate_core.motion.motion import Motion
-from locate_core.training.dataset import Dataset, Take
+from locate_core.training.data.dataset import Dataset, TrainingTake
 
 DATA = Path(os.environ.get("LOCATE_DATA", Path(__file__).parents[2] / "shared" / "data"))
 
@@ -28,6 +28,13 @@ def cmu_takes(*subsets):
                 yield key, Motion(np.ascontiguousarray(packed[key], np.float32), 30.0)
 
 
+def labelled_set(name):
+    """The labels and the motions of one of the sets that have a `motion.npz`."""
+    labels = read_labels(DATA / name / "labels.json")
+    with np.load(DATA / name / "motion.npz") as packed:
+        return labels, {key: Motion(packed[key].astype("f4"), 30.0) for key in labels.clips}
+
+
 def cmu_dataset():
     """The BT20 takes, and the training takes that have no labels."""
     labels = read_labels(DATA / "cmu" / "bt20.json")
@@ -35,7 +42,11 @@ def cmu_dataset():
     def takes(subset):
         for key, motion in cmu_takes(subset):
             clip = labels.clips.get(key)
-            yield Take(key, motion, clip.spans, clip.labelled_s) if clip else Take(key, motion)
+            yield (
+                TrainingTake(key, motion, clip.spans, clip.labelled_s)
+                if clip
+                else TrainingTake(key, motion)
+            )
 
     validation = [take for take in takes("validation") if take.labelled]
     return Dataset(labels.classes, list(takes("training")), validation)

@@ -14,10 +14,10 @@ from locate_core.compute import choose_device
 from locate_core.locate.proposer import Proposer
 from locate_core.metrics.detection import evaluate
 from locate_core.metrics.tables import headline
-from locate_core.training.course import Course
+from locate_core.training.job import TrainingJob
+from locate_core.training.pipeline import train
 from locate_core.training.recipe import recipe_for
 from locate_core.training.runs import Run
-from locate_core.training.teaching import train
 
 FOLDS = 3
 
@@ -43,10 +43,10 @@ def main(*changes):
             take for take in data.training if take.labelled and folds.get(group_of(take)) == fold
         ]
         with TemporaryDirectory() as folder:
-            course = Course(
+            job = TrainingJob(
                 replace(data, training=rest), recipe_for("default", changes), choose_device()
             )
-            train(course, Run(Path(folder)))
+            train(job, Run(Path(folder)))
             proposer = Proposer.load(folder)
         for take, found in zip(
             held, proposer.propose((take.motion for take in held), 0), strict=True

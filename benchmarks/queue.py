@@ -16,13 +16,13 @@ import numpy as np
 
 from benchmarks.data import cmu_dataset, cmu_index
 from locate_core.compute import choose_device
+from locate_core.labels.span import WEAKEST_PROPOSAL
 from locate_core.locate.proposer import Proposer
 from locate_core.metrics.detection import HALF, evaluate
-from locate_core.project.project import WEAKEST_PROPOSAL
-from locate_core.training.course import Course
+from locate_core.training.job import TrainingJob
+from locate_core.training.pipeline import train
 from locate_core.training.recipe import recipe_for
 from locate_core.training.runs import Run
-from locate_core.training.teaching import train
 
 BUDGETS = (150, 300, 600)  # spans labelled
 MORE_AT_RANDOM = 1200
@@ -49,7 +49,7 @@ def fit(data, takes, seed):
         "default", ["schedule.steps=300", "schedule.rows=4", f"schedule.seed={seed}"]
     )
     with TemporaryDirectory() as folder:
-        course = Course(replace(data, training=takes, validation=[]), recipe, choose_device())
+        course = TrainingJob(replace(data, training=takes, validation=[]), recipe, choose_device())
         train(course, Run(Path(folder)))
         return Proposer.load(folder)
 

@@ -1,10 +1,12 @@
-"""How well search finds things, on CMU's validation takes and on UTKinect.
+"""How well search finds things: on CMU's validation takes, and on three sets that teach nothing.
 
-python -m benchmarks.search [WEIGHTS ...]    # by default, the shipped models and the baselines
+python -m benchmarks.search [default] [open] [baselines]
 """
 
+import json
 import sys
 from collections import Counter, defaultdict
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -12,10 +14,12 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import torch
 
-from benchmarks.data import DATA, cmu_index, cmu_takes
-from benchmarks.search_baselines import by_nearest_class, by_pose
+from benchmarks.data import DATA, cmu_index, cmu_takes, labelled_set
+from benchmarks.search_baselines import by_pose
 from locate_core.body.skeleton import MIRRORED, PARENTS
 from locate_core.labels.formats import read_labels
+from locate_core.locate.proposer import Proposer
+from locate_core.locate.text_model import text_model
 from locate_core.motion.library import TakeFile
 from locate_core.motion.motion import Motion
 from locate_core.motion.signature import recordings, signature
@@ -23,29 +27,10 @@ from locate_core.project import clip_edits, span_edits
 from locate_core.project.project import Project
 from locate_core.project.records import Moment
 from locate_core.scan import Scan
-from locate_core.search.indexer import Indexer
 from locate_core.search.library import Library
-from locate_core.search.model import MODELS, read_model
 from locate_core.search.query import Filters
-from locate_core.search.store import store_entries
+from locate_core.search.store import Entry, store_entries
 
-# The validation descriptions that name a creature, a mood or a thing, or say nothing.
-NO_ACTION = {
-    *(
-        "bear",
-        "bird",
-        "cat",
-        "chicken",
-        "chip monk",
-        "dog",
-        "elephant",
-        "fish",
-        "gorilla",
-        "monkey",
-    ),
-    *("mouse", "panther", "prairie dog", "snake", "Tyrannosaurus rex", "whale"),
-    *("happy", "TV", "sequesnce", ""),
-}
 ABSENT = [
     *(
         "jump",
@@ -69,22 +54,25 @@ class Bench:
 
     def __init__(self, motions, model, folder):
         self.project, self.model = Project(Path(folder) / "bench.locate", create=True), model
-        files = [TakeFile(key, Path(folder) / f"{key}.npz") for key in motions]
+        files = [TakeFile(str(n), Path(folder) / f"{n}.npz") for n in range(len(motions))]
         self.ids = dict(zip(motions, clip_edits.add(self.project, files), strict=True))
-        indexer = Indexer(model, "cpu")
-        for motion in motions.values():
-            indexer.add(motion)
-        entries = indexer.finish([Scan("")] * len(motions))
-        store_entries(self.project, dict(zip(self.ids.values(), entries, strict=True)))
+        self.keys = {clip_id: key for key, clip_id in self.ids.items()}
+        analyses = Proposer.load(model.name, "cpu").analyse(motions.values(), 1)
+        entries = {
+            clip_id: [Entry(analysis.encoding, signature(motion))]
+            for clip_id, analysis, motion in zip(self.keys, analyses, motions.values(), strict=True)
+        }
+        store_entries(self.project, model.identity, dict.fromkeys(entries, Scan("")), entries)
         self.library = Library(self.project, model=model)
 
     def hits(self, query, among, top=10, **marks):
         """The best moment of each take, as the protocols ask."""
         filters = Filters(clip_ids=[self.ids[k] for k in among], one_per_take=True, copies=True)
-        return self.library.search(query, top, filters, **marks).hits
+        hits = self.library.search(query, top, filters, **marks).hits
+        return [replace(hit, clip=self.keys[hit.clip_id]) for hit in hits]
 
     def moment(self, key, span):
-        duration_s = self.library.shelf.durations_s[self.ids[key] - 1]
+        duration_s = self.library.index.durations_s[self.ids[key] - 1]
         return Moment(self.ids[key], span.start_s, min(span.end_s, duration_s))
 
     def like(self, key, span, among):
@@ -139,15 +127,36 @@ def with_marks(bench, clips):
     return [by_example(partial(search, marked=marked), clips) for marked in (False, True)]
 
 
-def descriptions(keys):
-    """The text of each take whose description names an action, and is no other take's."""
-    said = {key: (cmu_index()[key]["description"] or "").strip() for key in keys}
-    uses = Counter(text.casefold() for text in said.values())
-    return {
-        key: text
-        for key, text in said.items()
-        if uses[text.casefold()] == 1 and text.removesuffix(" (human subject)") not in NO_ACTION
-    }
+def by_sentence(bench, motions):
+    """Every validation caption: is its take, or a copy of it, among the first 1 and 10 takes?"""
+    captions = json.loads((DATA / "cmu" / "captions.json").read_text())
+    among, ranks, weak = [key for key in motions if key in captions], [], []
+    for key in among:
+        for caption in captions[key]:
+            hits = bench.hits(caption["text"], among)
+            same = [hit.clip in (key, *cmu_index()[key]["duplicates"]) for hit in hits]
+            ranks.append([any(same[:1]), any(same)])
+            weak.append(all(hit.weak for hit in hits))
+    first, ten = np.mean(ranks, axis=0)
+    print(f"  sentences: R@1 {first:.3f}, R@10 {ten:.3f}, only weak hits {np.mean(weak):.3f}")
+
+
+def on_clips(name, model):
+    """Cut clips of another sensor, by example among other performers, and by their classes' names."""
+    labels, motions = labelled_set(name)
+    entries = json.loads((DATA / name / "labels.json").read_text())["database"]
+    classes = {key: clip.spans[0].label for key, clip in labels.clips.items()}
+    with TemporaryDirectory() as folder, (bench := Bench(motions, model, folder)).project:
+        scores = defaultdict(list)
+        for key, clip in labels.clips.items():
+            others = [k for k in motions if entries[k]["subject"] != entries[key]["subject"]]
+            hits = bench.hits(bench.moment(key, clip.spans[0]), others, 5)
+            scores[classes[key]].append(sum(classes[h.clip] == classes[key] for h in hits) / 5)
+        show(f"{name} by example, precision@5", {n: np.mean(s) for n, s in scores.items()})
+        named = {
+            n: [classes[h.clip] for h in bench.hits(n, motions, 5)].count(n) / 5 for n in scores
+        }
+        show(f"{name} by name, precision@5", named)
 
 
 def disguised(motion, random):
@@ -177,17 +186,15 @@ def in_disguise(motions, model):
 def on_kinect(model):
     """UTKinect's classes under made-up names, labelled in three takes and sought in the others'.
 
-    And, before that, how many of the actions that nobody there performs get no hit.
+    And, before that, how many of the actions that nobody there performs get no convincing hit.
     """
-    labels = read_labels(DATA / "utkinect" / "labels.json")
-    with np.load(DATA / "utkinect" / "motion.npz") as packed:
-        motions = {key: Motion(packed[key].astype("f4"), 30) for key in labels.clips}
+    labels, motions = labelled_set("utkinect")
     names = {
         name: f"class {letter}" for name, letter in zip(labels.classes, "bcdefghjkl", strict=True)
     }
     with TemporaryDirectory() as folder, (bench := Bench(motions, model, folder)).project:
-        empty = [text for text in ABSENT if not bench.library.search(text).hits]
-        print(f"  absent actions with no hits: {len(empty)} of {len(ABSENT)}")
+        empty = [t for t in ABSENT if all(hit.weak for hit in bench.library.search(t).hits)]
+        print(f"  absent actions with only weak hits: {len(empty)} of {len(ABSENT)}")
         for key, clip in list(labels.subset("training").items())[::2][:3]:
             for s in clip.spans:
                 span_edits.add(bench.project, bench.ids[key], names[s.label], s.start_s, s.end_s)
@@ -217,32 +224,28 @@ def show(title, scores):
     print(f"  {title}: {np.mean(list(scores.values())):.3f}  ({each})", flush=True)
 
 
-def main(paths):
+def main(names):
     torch.set_num_threads(1)
     motions = dict(cmu_takes("validation"))
     clips = read_labels(DATA / "cmu" / "bt20.json").subset("validation")
-    texts = descriptions(motions)
-    for path in paths or MODELS.values():
-        model = read_model(Path(path))
+    for model in (text_model(name) for name in names if name != "baselines"):
         print(model.identity)
         with TemporaryDirectory() as folder, (bench := Bench(motions, model, folder)).project:
+            by_sentence(bench, motions)
             show("by example, precision@5", by_example(bench.like, clips))
             show("by class word, precision@10", by_word(bench, clips, common_classes(clips, 20)))
-            found = [key in [h.clip for h in bench.hits(t, motions)] for key, t in texts.items()]
-            print(f"  free text, in the top ten: {np.mean(found):.3f} of {len(found)}")
             before, after = with_marks(bench, clips)
             show("further hits, unmarked", before)
             show("further hits, after five marks", after)
         print(f"  in disguise, in the top five: {in_disguise(motions, model):.3f}")
+        on_clips("gestures", model)
+        on_clips("hdm05", model)
         on_kinect(model)
-    if not paths:
+    if "baselines" in names:
         print("baselines")
         show("pose distance", by_example(by_pose({key: motions[key] for key in clips}), clips))
-        ranked = by_nearest_class(motions, list(texts.values()))
-        found = [key in takes[:10] for key, takes in zip(texts, ranked, strict=True)]
-        print(f"  nearest BT20 class, in the top ten: {np.mean(found):.3f}")
         same_recordings()
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    main(sys.argv[1:] or ["default", "open", "baselines"])

@@ -5,7 +5,6 @@ import torch
 
 from locate_core.body.skeleton import Joint as J
 from locate_core.geometry import unit
-from locate_core.locate.proposer import Proposer
 
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 
@@ -62,17 +61,3 @@ def embed(texts):
     tokens = AutoTokenizer.from_pretrained(ENCODER)(list(texts), padding=True, return_tensors="pt")
     states = AutoModel.from_pretrained(ENCODER)(**tokens).last_hidden_state
     return unit((states * tokens.attention_mask[..., None]).sum(1).numpy())
-
-
-def by_nearest_class(motions, texts):
-    """For each text, the takes in order of their best proposal of the class that is nearest to it."""
-    proposer = Proposer.load(device="cpu")
-    classes = proposer.card.classes
-    proposals = dict(zip(motions, proposer.propose(motions.values(), 0), strict=True))
-
-    def ranked(name):
-        best = {k: [s.score for s in spans if s.label == name] for k, spans in proposals.items()}
-        return sorted(best, key=lambda key: -max(best[key], default=0))
-
-    takes = [ranked(name) for name in classes]
-    return [takes[row] for row in (embed(texts) @ embed(classes).T).argmax(1)]

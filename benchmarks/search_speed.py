@@ -12,6 +12,8 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import torch
+from locate_core.search.indexer import Indexer
+from locate_core.search.model import search_model
 from threadpoolctl import threadpool_limits
 
 from benchmarks.data import cmu_takes, unpack_cmu
@@ -25,9 +27,7 @@ from locate_core.project.project import Project
 from locate_core.project.records import Moment
 from locate_core.scan import Scan
 from locate_core.search import ranking
-from locate_core.search.indexer import Indexer
 from locate_core.search.library import Library
-from locate_core.search.model import search_model
 from locate_core.search.query import Filters
 from locate_core.search.store import store_entries
 from locate_core.workflows.search import index_missing

@@ -7,7 +7,6 @@ import resource
 import subprocess
 import sys
 import time
-from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -20,13 +19,12 @@ from app.start import open_window
 from app.widgets.theme import apply_theme
 from benchmarks.data import cmu_takes, unpack_cmu
 from locate_core.labels.span import Span
-from locate_core.locate.card import identity
+from locate_core.locate.text_model import text_model
 from locate_core.motion.library import find_takes
 from locate_core.project import class_edits, clip_edits, span_edits
 from locate_core.project.project import Project
-from locate_core.project.records import Moment
+from locate_core.project.records import Moment, ProposalSet
 from locate_core.scan import scan
-from locate_core.search.model import search_model
 from locate_core.search.store import entries, serials, store_entries
 
 SIZES = {"usual": (2_000, 1_000, 50), "ten times": (20_000, 10_000, 500)}  # clips, spans, classes
@@ -44,14 +42,19 @@ def build(folder, clips, spans, classes):
     )
     with Project(path) as project:
         long, *known = project.clips()
-        indexed = list(entries(project, serials(project, search_model())).values())[1:]
-        scans = [replace(scan(c.path, c.options)[0], model=c.model) for c in known]
+        indexed = list(entries(project, serials(project, model := text_model("default"))).values())[
+            1:
+        ]
+        scans = [scan(c.path, c.options)[0] for c in known]
         (folder / "copies").mkdir()
         for number in range(clips - len(known) - 1):
             (folder / "copies" / f"{number:05}.npz").hardlink_to(known[number % len(known)].path)
         ids = clip_edits.add(project, find_takes([folder / "copies"]))
-        project.store_scans({clip_id: scans[n % len(known)] for n, clip_id in enumerate(ids)})
-        store_entries(project, {clip_id: indexed[n % len(known)] for n, clip_id in enumerate(ids)})
+        read = {clip_id: scans[n % len(known)] for n, clip_id in enumerate(ids)}
+        project.store_scans(read)
+        project.store_proposals(ProposalSet(model.identity, dict.fromkeys(ids, ())))
+        copied = {clip_id: [indexed[n % len(known)]] for n, clip_id in enumerate(ids)}
+        store_entries(project, model.identity, read, copied)
         for number in range(classes):
             class_edits.add(project, f"class {number}")
             moments = [
@@ -59,13 +62,7 @@ def build(folder, clips, spans, classes):
             ]
             span_edits.label_moments(project, moments, f"class {number}")
         guesses = [Span("walk", n / 3, n / 3 + 0.3, 0.9) for n in range(spans // 2, spans)]
-        project.store_scans(
-            {
-                long.id: replace(
-                    scan(long.path, long.options)[0], model=identity("default"), spans=guesses
-                )
-            }
-        )
+        project.store_proposals(ProposalSet(model.identity, {long.id: guesses}))
     return path
 
 

@@ -14,6 +14,7 @@ from locate_core.labels.span import ClipLabels as ClipLabels
 from locate_core.labels.span import LabelSet as LabelSet
 from locate_core.labels.span import Span as Span
 from locate_core.locate.card import DEFAULT_MODEL
+from locate_core.locate.text_model import text_model
 from locate_core.metrics.detection import Evaluation as Evaluation
 from locate_core.metrics.detection import evaluate as evaluate
 from locate_core.motion.formats import read_motion
@@ -23,7 +24,6 @@ from locate_core.motion.rigs.mapping import RigMapping as RigMapping
 from locate_core.project import clip_edits
 from locate_core.project.project import Project as Project
 from locate_core.search.library import Library as Library
-from locate_core.search.model import search_model
 from locate_core.search.query import Answer as Answer
 from locate_core.search.query import Filters as Filters
 from locate_core.search.query import Hit as Hit
@@ -89,7 +89,7 @@ def index(
         if not path.exists():
             raise InputError("no such file or folder", path)
     if model:
-        search_model(model)  # A misspelt name must not leave a new project behind.
+        text_model(model)  # A misspelt name must not leave a new project behind.
     takes = find_media([Path(path) for path in paths]) if paths else []
     with Project(Path(project), create=bool(takes)) as opened:
         if takes:

@@ -1,7 +1,6 @@
 """What reading a clip's file gave, small enough to pass between processes."""
 
 import zlib
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from pathlib import Path
@@ -10,7 +9,6 @@ from locate_core.arrays import Floats
 from locate_core.errors import InputError, MissingRateError
 from locate_core.files import fingerprint
 from locate_core.labels.clock import Clock
-from locate_core.labels.span import Span
 from locate_core.motion.formats import read_motion, read_rig
 from locate_core.motion.formats.humanml3d import ASSUMED_RATE
 from locate_core.motion.formats.options import ReadOptions
@@ -36,8 +34,6 @@ class Scan:
     frames: int = 0
     fps: float = 0
     error: InputError | None = None
-    model: str | None = None  # set once a model has proposed `spans`
-    spans: Sequence[Span] = ()
     content: str = ""  # the file's fingerprint
     rig: str = ""
     people: int = 1

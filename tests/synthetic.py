@@ -4,8 +4,8 @@ import json
 
 import numpy as np
 
+from locate_core.body.skeleton import PARENTS, rest_joints
 from locate_core.body.skeleton import Joint as J
-from locate_core.body.skeleton import rest_joints
 from locate_core.labels.span import Span
 from locate_core.motion.motion import Motion
 
@@ -50,6 +50,32 @@ def acted(seed, seconds=12.0, fps=30.0, actions=("wave", "hop")):
 def save_take(path, motion):
     path.parent.mkdir(parents=True, exist_ok=True)
     np.savez(path, joints=motion.joints, fps=motion.fps)
+    return path
+
+
+def save_pair(path, *motions):
+    """A BVH file of several people, in which every joint has its own position."""
+
+    def node(joint, person):
+        offset = rest_joints()[joint] - (rest_joints()[PARENTS[joint]] if joint else 0)
+        children = [child for child in range(1, 22) if PARENTS[child] == joint]
+        order.append((person, joint))
+        return (
+            f"{'JOINT' if joint else 'ROOT'} p{person}:{J(joint).name.lower()}\n{{\n"
+            f"OFFSET {' '.join(f'{x:.4f}' for x in offset)}\n"
+            f"CHANNELS 3 Xposition Yposition Zposition\n{''.join(node(c, person) for c in children)}}}\n"
+        )
+
+    order = []
+    header = "".join(node(0, person) for person in range(len(motions)))
+    columns = [
+        motions[p].joints[:, j] - (motions[p].joints[:, PARENTS[j]] if j else 0) for p, j in order
+    ]
+    header = (
+        f"HIERARCHY\n{header}MOTION\nFrames: {motions[0].frames}\nFrame Time: {1 / motions[0].fps}"
+    )
+    path.parent.mkdir(parents=True, exist_ok=True)
+    np.savetxt(path, np.concatenate(columns, axis=1), "%.4f", header=header, comments="")
     return path
 
 

@@ -11,20 +11,18 @@ from app.jobs.reporter import Reporter
 from locate_core.errors import InputError
 from locate_core.locate.card import identity
 from locate_core.project.records import Clip
-from locate_core.search.model import search_model
 from locate_core.workflows import propose
+from locate_core.workflows.analysis import Analyser
 from locate_core.workflows.propose import BatchResult
 
 if TYPE_CHECKING:
-    from locate_core.locate.proposer import Proposer
     from locate_core.motion.export.options import ExportOptions
-    from locate_core.search.indexer import Indexer
 
 
 def propose_and_index(
     model: str, family: str, clips: list[Clip], _reporter: Reporter
 ) -> BatchResult:
-    return propose.propose_and_index(clips, _proposer(model, identity(model)), _indexer(family))
+    return propose.propose_and_index(clips, _analyser(model, identity(model), family))
 
 
 def export_moments(
@@ -43,14 +41,5 @@ def export_moments(
 
 
 @lru_cache(1)
-def _proposer(model: str, _identity: str) -> Proposer:
-    from locate_core.locate.proposer import Proposer
-
-    return Proposer.load(model)
-
-
-@lru_cache(1)
-def _indexer(family: str) -> Indexer:
-    from locate_core.search.indexer import Indexer
-
-    return Indexer(search_model(family))
+def _analyser(model: str, _identity: str, family: str) -> Analyser:
+    return Analyser.load(model, family)

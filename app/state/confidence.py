@@ -3,7 +3,7 @@
 from collections.abc import Set
 from dataclasses import dataclass
 
-from locate_core.project.project import WEAKEST_PROPOSAL
+from locate_core.labels.span import WEAKEST_PROPOSAL
 from locate_core.project.records import DEFAULT_THRESHOLD, Proposal, Tube
 
 

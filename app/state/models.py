@@ -6,10 +6,10 @@ from PySide6.QtCore import QObject, Signal
 
 from app.state.confidence import Confidence
 from locate_core.errors import InputError
+from locate_core.labels.span import WEAKEST_PROPOSAL
 from locate_core.locate.card import DEFAULT_MODEL, identity, read_card
-from locate_core.locate.choice import choose_model, chosen_model
-from locate_core.project.project import WEAKEST_PROPOSAL, Project
-from locate_core.search import model as search_models
+from locate_core.locate.choice import choose_model, choose_search_model, chosen_model, search_model
+from locate_core.project.project import Project
 
 
 class Models(QObject):
@@ -34,7 +34,7 @@ class Models(QObject):
     @property
     def family(self) -> str:
         """The shipped weights that search and fine-tuning run from: "default" or "open"."""
-        return search_models.chosen_model(self._project)
+        return search_model(self._project).name
 
     def confidence(self) -> Confidence:
         """As the user left it for the model in use."""
@@ -72,7 +72,7 @@ class Models(QObject):
         self.actor_runs_changed.emit()
 
     def use_family(self, family: str) -> None:
-        search_models.choose_model(self._project, family)
+        choose_search_model(self._project, family)
         self._load(self.choice)
         self.family_changed.emit()
 

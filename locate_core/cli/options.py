@@ -22,7 +22,6 @@ Up = Annotated[
     Axis | None,
     Option(help="The files' up axis, if it is worked out wrongly.", case_sensitive=False),
 ]
-Model = Annotated[str, Option(help="'default', or a training run's folder.")]
 WeightsFolder = Annotated[
     Path | None, Option(help="A folder of weights, in place of Hugging Face.")
 ]

@@ -18,6 +18,9 @@ def add(
     paths: Paths,
     model: Annotated[str | None, Option(help="The project's model from now on.")] = None,
     search_model: Annotated[str | None, Option(help="Its search model: default or open.")] = None,
+    commercial: Annotated[
+        bool, Option("--commercial", help="From now on, run nothing that is non-commercial.")
+    ] = False,
     device: Device = None,
     source_fps: SourceFps = None,
     up: Up = None,
@@ -32,7 +35,7 @@ def add(
     if not present:
         finish(absent)
     with Project(path, create=True) as project, ConsoleFeedback() as feedback:
-        choose_models(project, model, search_model)
+        choose_models(project, model, search_model, commercial=commercial)
         clips = add_media(project, present, options, device, feedback)
         count = len(project.clips())
     say(f"{path} has {counted(count, 'clip')}")

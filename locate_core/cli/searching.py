@@ -20,7 +20,9 @@ def search(
     path: ProjectPath,
     queries: Annotated[
         list[str],
-        Argument(metavar="QUERY...", help="Words, such as 'run then jump', or CLIP@START-END."),
+        Argument(
+            metavar="QUERY...", help="Words, such as 'run then jump', CLIP@START-END or FILE."
+        ),
     ],
     top: Annotated[int, Option(min=1, help="The most hits for each query.")] = 10,
     as_json: AsJson = False,
@@ -60,6 +62,7 @@ def search(
 def _print_json(query: str, answer: Answer) -> None:
     hits = [
         {"clip": hit.clip, "start": hit.start_s, "end": hit.end_s, "score": round(hit.score, 4)}
+        | {"weak": hit.weak, "matched": hit.matched}
         for hit in answer.hits
     ]
     echo(json.dumps({"query": query, "hits": hits, "reading": answer.reading, "note": answer.note}))
@@ -70,5 +73,6 @@ def _print_table(query: str, answer: Answer) -> None:
     if answer.note:
         say(answer.note)
     for hit in answer.hits:
-        mark = "  labelled" if hit.labelled else ""
-        echo(f"{hit.score:.2f}  {hit.clip}@{hit.start_s:.2f}-{hit.end_s:.2f}{mark}")
+        echo(
+            f"{hit.score:.2f}  {hit.clip}@{hit.start_s:.2f}-{hit.end_s:.2f}  {hit.remark}".rstrip()
+        )

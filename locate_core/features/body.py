@@ -1,27 +1,16 @@
-"""What the network sees of a take: one row of numbers for each time step."""
+"""One person's pose and travel, whatever their rig: a row of numbers for each time step."""
 
 import numpy as np
 
 from locate_core.arrays import Floats
-from locate_core.body.skeleton import FEET, HIPS, JOINT_COUNT, SHOULDERS
+from locate_core.body.skeleton import FEET, HIPS, SHOULDERS
 from locate_core.body.skeleton import Joint as J
-from locate_core.geometry import frame_from, length, unit
+from locate_core.geometry import length, unit
 from locate_core.motion.resample import interpolate
 
 FPS = 30.0  # takes are brought to this rate first
 FRAMES_PER_STEP = 4
-SNIPPETS, SNIPPET_FRAMES = 100, 8
-SNIPPET_SIZE = SNIPPET_FRAMES * JOINT_COUNT * 3
-
-
-def snippets(joints: Floats) -> Floats:
-    """The paper's input (section 4.1): [100, 8 * 22 * 3], whatever the take's length."""
-    across = joints[:, J.LEFT_HIP] - joints[:, J.RIGHT_HIP]
-    spine = joints[:, J.NECK] - joints[:, J.PELVIS]
-    poses = (joints - joints[:, :1]) @ frame_from(across, spine)
-    first = np.linspace(0, max(0, len(joints) - SNIPPET_FRAMES), SNIPPETS).round().astype(int)
-    frames = np.minimum(first[:, None] + np.arange(SNIPPET_FRAMES), len(joints) - 1)
-    return poses[frames].reshape(SNIPPETS, SNIPPET_SIZE)
+STEP_S = FRAMES_PER_STEP / FPS
 
 
 def _mix(*rows: dict[J, float]) -> Floats:
@@ -66,17 +55,31 @@ def _standard_body() -> Floats:
 _TIPS = _standard_body()
 _NEAR = np.array([(5, 6), (3, 4), (5, 0), (6, 0), (5, 1), (6, 2)]).T  # tips that come together
 _HINGES = np.array([_THIGHS + _ARMS + [_TORSO] * 2, _SHINS + _FOREARMS + _THIGHS])
-STEP_SIZE = 2 * 122 + 1
+
+# The parts of an instant, in order, with their sizes. The eight points are the hips and then the
+# tips: head, knees, ankles and wrists, left first. Vectors are (left, up, ahead).
+PARTS = {
+    "bones": 42,
+    "tips": 21,
+    "heights": 8,
+    "gaps": 6,
+    "hinges": 6,
+    "velocities": 24,
+    "speeds": 8,
+    "wrist_velocities": 6,
+    "spin": 1,
+}
+BODY_SIZE = 2 * sum(PARTS.values()) + 1
 
 
-def steps(joints: Floats, bend: Floats | None = None) -> Floats:
-    """Rig-independent pose and travel, [ceil(T / 4), STEP_SIZE], two instants to a step.
+def body_features(joints: Floats, bend: Floats | None = None) -> Floats:
+    """Rig-independent pose and travel, [ceil(T / 4), BODY_SIZE], two instants to a step.
 
     Nothing here depends on limb lengths, heading, position or floor height. The last column is
     1, which tells motion from padding. `bend` [bones, 3] skews the bones, for augmentation.
     """
-    count = -(-len(joints) // FRAMES_PER_STEP)
-    joints = _smoothed(joints, np.arange(2 * count) * 2 + 0.5)
+    joints = instants(joints)
+    count = len(joints) // 2
     bones = BONES @ joints
     sizes = length(bones)
     scale = _STATURE_M / max(sizes[:, _TORSO].mean() + 2 * sizes[:, _THIGHS + _SHINS].mean(), 1e-6)
@@ -84,47 +87,57 @@ def steps(joints: Floats, bend: Floats | None = None) -> Floats:
     root = (_ROOT @ joints - np.array([0, floor, 0], np.float32)) * scale
 
     directions = unit(bones)
-    turn, spin = _heading(directions[:, _HIP_LINE] + 1.5 * directions[:, _SHOULDER_LINE])
+    turn, spin = heading(directions[:, _HIP_LINE] + 1.5 * directions[:, _SHOULDER_LINE])
     pose: Floats = directions @ turn
     if bend is not None:
         pose = unit(pose + bend)
     tips = _TIPS @ pose
     world = np.concatenate([root[:, None], root[:, None] + tips @ turn.swapaxes(1, 2)], axis=1)
-    travel = _rate(world) @ turn
+    travel = rate(world) @ turn
     columns = [
         pose,
         tips,
         world[..., 1],
         length(tips[:, _NEAR[0]] - tips[:, _NEAR[1]]),
         (pose[:, _HINGES[0]] * pose[:, _HINGES[1]]).sum(-1),
-        _squash(travel),
-        _squash(length(travel)),
-        _squash(_rate(tips[:, 5:])),
-        _squash(spin),
+        squash(travel),
+        squash(length(travel)),
+        squash(rate(tips[:, 5:])),
+        squash(spin),
     ]
-    instants = np.concatenate([column.reshape(2 * count, -1) for column in columns], axis=1)
-    return np.pad(instants.reshape(count, -1), ((0, 0), (0, 1)), constant_values=1)
+    rows = np.concatenate([column.reshape(2 * count, -1) for column in columns], axis=1)
+    return np.concatenate([rows.reshape(count, -1), np.ones((count, 1), np.float32)], axis=1)
 
 
-def _smoothed(joints: Floats, positions: Floats) -> Floats:
-    """Sample through a low-pass filter, which keeps sensor noise out of the velocities."""
+def parts_of(features: Floats) -> dict[str, Floats]:
+    """`PARTS` at each step of `features` [T, BODY_SIZE], with rates in m/s and radians/s."""
+    mean = features[:, :-1].reshape(len(features), 2, -1).mean(1)
+    parts = dict(zip(PARTS, np.split(mean, np.cumsum([*PARTS.values()])[:-1], 1), strict=True))
+    for name in ("velocities", "speeds", "wrist_velocities", "spin"):
+        parts[name] = np.sinh(parts[name]) / 2
+    return parts
+
+
+def instants(joints: Floats) -> Floats:
+    """Two samples for each step, through a low-pass filter that keeps sensor noise out of rates."""
+    positions = np.arange(2 * -(-len(joints) // FRAMES_PER_STEP)) * 2 + 0.5
     held = joints[np.clip(np.arange(-1, len(joints) + 1), 0, len(joints) - 1)]
     return interpolate((held[:-2] + held[1:-1] + held[2:]) / 3, positions)
 
 
-def _heading(left: Floats) -> tuple[Floats, Floats]:
+def heading(left: Floats) -> tuple[Floats, Floats]:
     """Rotations [T, 3, 3] from the world into the way that the body faces, and radians/s."""
     yaw = np.unwrap(np.arctan2(-left[:, 2], left[:, 0])).astype(np.float32)
     turn = np.zeros((len(yaw), 3, 3), np.float32)
     turn[:, 0, 0] = turn[:, 2, 2] = np.cos(yaw)
     turn[:, 0, 2], turn[:, 2, 0], turn[:, 1, 1] = np.sin(yaw), -np.sin(yaw), 1
-    return turn, _rate(yaw)
+    return turn, rate(yaw)
 
 
-def _rate(values: Floats) -> Floats:
+def rate(values: Floats) -> Floats:
     return np.gradient(values, 2 / FPS, axis=0)
 
 
-def _squash(values: Floats) -> Floats:
+def squash(values: Floats) -> Floats:
     """Keep a sway and a sprint both visible."""
     return np.arcsinh(2 * values)

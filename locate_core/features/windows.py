@@ -6,11 +6,10 @@ from itertools import pairwise
 import numpy as np
 
 from locate_core.arrays import Floats
-from locate_core.features.body import FPS, FRAMES_PER_STEP, SNIPPETS, snippets, steps
-from locate_core.locate.config import Input
+from locate_core.features.body import FPS, FRAMES_PER_STEP, STEP_S
+from locate_core.features.extractors import EXTRACTORS, Extractor, People
 from locate_core.motion.cleanup.cuts import find_cuts
 
-STEP_S = FRAMES_PER_STEP / FPS
 _WINDOW_FRAMES = 2080  # 69 s
 _OVERLAP_FRAMES = 600
 _SHORTEST_FRAMES = 8  # between cuts; anything shorter is a glitch
@@ -27,17 +26,18 @@ class Window:
     owns_s: tuple[float, float]  # it answers for the spans whose middles lie here
 
 
-def windows(joints: Floats, kind: Input = "steps") -> list[Window]:
-    """`joints` are at the model's rate. A window's size depends on its own take alone."""
-    if kind == "snippets":
-        duration_s = len(joints) / FPS
-        return [Window(snippets(joints), 0, duration_s / SNIPPETS, (0, SNIPPETS), (0, duration_s))]
-    edges = [0, *find_cuts(joints), len(joints)]
+def windows(people: People, extractor_name: str = "body") -> list[Window]:
+    """A window's size depends on its own take alone."""
+    extractor, frames = EXTRACTORS[extractor_name], len(people)
+    if rows := extractor.fixed_rows:
+        whole_s = (0, frames / FPS)
+        return [Window(extractor.extract(people, None), 0, frames / FPS / rows, (0, rows), whole_s)]
+    edges = [0, *find_cuts(people[:, 0]), frames]
     pieces = [(a, b) for a, b in pairwise(edges) if b - a >= _SHORTEST_FRAMES]
-    return [window for piece in pieces for window in _slide(joints, *piece)]
+    return [window for piece in pieces for window in _slide(people, extractor, *piece)]
 
 
-def _slide(joints: Floats, first: int, stop: int) -> list[Window]:
+def _slide(people: People, extractor: Extractor, first: int, stop: int) -> list[Window]:
     count = max(1, -(-(stop - first - _OVERLAP_FRAMES) // (_WINDOW_FRAMES - _OVERLAP_FRAMES)))
     reach = _OVERLAP_FRAMES // 2
     borders = np.linspace(first + reach, stop - reach, count + 1).astype(int).tolist()
@@ -45,7 +45,7 @@ def _slide(joints: Floats, first: int, stop: int) -> list[Window]:
     result = []
     for left, right in pairwise(borders):
         start, end = max(first, left - reach), min(stop, right + reach)
-        rows = steps(joints[start:end])
+        rows = extractor.extract(people[start:end], None)
         size = -(-(len(rows) + 2 * _LEAD_STEPS) // _SIZE_STEPS) * _SIZE_STEPS
         padded = np.zeros((size, rows.shape[1]), np.float32)
         padded[_LEAD_STEPS : _LEAD_STEPS + len(rows)] = rows

@@ -13,6 +13,8 @@ from locate_core.errors import InputError
 from locate_core.text import counted
 
 Unit: TypeAlias = Literal["seconds", "frames", "percent"]
+WEAKEST_PROPOSAL = 0.05  # a weaker span is only an entry of a ranked list, and is not stored
+UNNAMED = "unnamed"  # the label of a proposal for a distinct movement that fits no class
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,6 +1,7 @@
 """What a model file says about itself. Reading it does not load torch."""
 
 import hashlib
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -11,10 +12,12 @@ from safetensors import SafetensorError, safe_open
 from locate_core.arrays import Floats
 from locate_core.errors import InputError, blame
 from locate_core.files import RESOURCES
+from locate_core.labels.span import UNNAMED
 from locate_core.locate.config import DecodingConfig, ModelConfig, Settings
 
-FORMAT_VERSION = 1
-DEFAULT_MODEL = "default"
+FORMAT_VERSION = 2
+DEFAULT_MODEL, OPEN_MODEL = "default", "open"
+SHIPPED = {name: RESOURCES / f"{name}.safetensors" for name in (DEFAULT_MODEL, OPEN_MODEL)}
 WEIGHTS_NAME = "model.safetensors"
 _LENGTHS_S = (0.3, 30)
 
@@ -25,20 +28,27 @@ class Calibration(Settings):
     slope: float = Field(1.0, gt=0)
     length: float = 0.0  # networks are too sure of long spans, and not sure enough of short ones
     shift: float = 0.0
+    class_shifts: dict[str, float] = {}  # added for the classes that it under- or overrates
 
-    def chance(self, scores: Floats, lengths_s: Floats) -> Floats:
+    def chance(self, scores: Floats, lengths_s: Floats, labels: Iterable[str]) -> Floats:
         odds = evidence(scores, lengths_s) @ [self.slope, self.length, self.shift]
-        return 1 / (1 + np.exp(-odds.clip(-50, 50)))
+        return sigmoid(odds + self._shifts(labels))
 
-    def score_for(self, chance: float) -> float:
-        """The lowest score that can reach that chance."""
-        boost = (self.length * np.log(_LENGTHS_S)).max()
-        odds = (logit(np.array(chance)) - self.shift - boost) / self.slope
-        return float(1 / (1 + np.exp(-odds.clip(-50, 50))))
+    def score_for(self, chances: Floats, labels: Iterable[str]) -> Floats:
+        """The lowest score that can reach each chance in its class."""
+        boost = (self.length * np.log(_LENGTHS_S)).max() + self._shifts(labels)
+        return sigmoid((logit(chances) - self.shift - boost) / self.slope)
+
+    def _shifts(self, labels: Iterable[str]) -> Floats:
+        return np.array([self.class_shifts.get(label, 0) for label in labels])
 
 
 def evidence(scores: Floats, lengths_s: Floats) -> Floats:
     return np.c_[logit(scores), np.log(lengths_s.clip(*_LENGTHS_S)), np.ones(len(scores))]
+
+
+def sigmoid(logits: Floats) -> Floats:
+    return 1 / (1 + np.exp(-logits.clip(-50, 50)))
 
 
 def logit(chances: Floats) -> Floats:
@@ -54,6 +64,15 @@ class Part(Settings):
     decoding: DecodingConfig
     calibration: Calibration = Calibration()
 
+    def renamed(self, names: Mapping[str, str]) -> "Part":
+        """`names` gives each class's new name."""
+        shifts = {
+            names[n]: shift for n, shift in self.calibration.class_shifts.items() if n in names
+        }
+        calibration = self.calibration.model_copy(update={"class_shifts": shifts})
+        classes = [names[name] for name in self.classes]
+        return self.model_copy(update={"classes": classes, "calibration": calibration})
+
 
 class Card(Settings):
     """A fine-tuned model has several parts: classes that it was not taught keep their old network."""
@@ -67,7 +86,7 @@ class Card(Settings):
 
     @property
     def classes(self) -> list[str]:
-        return [name for part in self.parts for name in part.classes]
+        return [name for part in self.parts for name in part.classes if name != UNNAMED]
 
     def threshold_of(self, label: str) -> float:
         """The least chance at which a proposal of that class is shown by default."""
@@ -79,14 +98,14 @@ class Card(Settings):
 
 
 def weights_path(model: str | Path) -> Path:
-    """`model` is "default", a training run's folder, or a weights file."""
-    path = RESOURCES / WEIGHTS_NAME if model == DEFAULT_MODEL else Path(model)
+    """`model` is "default", "open", a training run's folder, or a weights file."""
+    path = SHIPPED[model] if isinstance(model, str) and model in SHIPPED else Path(model)
     if path.is_dir():
         if not (path / WEIGHTS_NAME).is_file():
             raise InputError(f"not a finished training run: it has no {WEIGHTS_NAME}", path)
         return path / WEIGHTS_NAME
     if not path.is_file():
-        raise InputError("no such model; give 'default' or a training run's folder", path)
+        raise InputError("no such model; give 'default', 'open' or a training run's folder", path)
     return path
 
 

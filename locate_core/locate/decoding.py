@@ -13,9 +13,9 @@ _SAME_SPAN_IOU = 0.4
 
 
 def decode(
-    output: Output, extents: Tensor, config: DecodingConfig, floor: float
+    output: Output, extents: Tensor, config: DecodingConfig, floors: Tensor
 ) -> tuple[Tensor, Tensor]:
-    """Scores [B, classes, K] and spans [B, classes, K, 2], complete down to the score `floor`.
+    """Scores [B, classes, K] and spans [B, classes, K, 2], complete down to each class's floor.
 
     `extents` [B, 2] are the steps of each window that hold motion.
     """
@@ -35,7 +35,7 @@ def decode(
 
     scores, best = scores.mT.topk(min(spans.shape[1], max(32, output.memory.sizes[0] // 2)))
     spans = spans.gather(1, best.flatten(1)[..., None].expand(-1, -1, 2)).view(*best.shape, 2)
-    return _suppress(scores, spans, config.softness, floor) if config.nms else (scores, spans)
+    return _suppress(scores, spans, config.softness, floors) if config.nms else (scores, spans)
 
 
 def _mean_inside(chances: Tensor, spans: Tensor) -> Tensor:
@@ -50,12 +50,12 @@ def _mean_inside(chances: Tensor, spans: Tensor) -> Tensor:
 
 
 def _suppress(
-    scores: Tensor, spans: Tensor, softness: float, floor: float
+    scores: Tensor, spans: Tensor, softness: float, floors: Tensor
 ) -> tuple[Tensor, Tensor]:
     """Soft NMS in every class of every window at once. The guesses that a span beats set its ends."""
-    live = scores[..., 0] >= floor  # Most classes are absent from most windows.
+    live = scores[..., 0] >= floors  # Most classes are absent from most windows.
     kept_scores, kept_spans = [], []
-    scores, spans = scores[live], spans[live]
+    scores, spans, floor = scores[live], spans[live], floors.expand_as(live)[live, None]
     votes = scores.square()
     rows = torch.arange(len(scores), device=scores.device)
     for _ in range(scores.shape[1]):

@@ -64,9 +64,9 @@ class EncoderLayer(nn.Module):
 class Encoder(nn.Module):
     def __init__(self, config: ModelConfig) -> None:
         super().__init__()
-        self.timed = config.input == "snippets"
+        self.timed = bool(config.extractor.fixed_rows)
         self.embed = nn.Sequential(
-            ChannelDropout(config.input_dropout), nn.Linear(config.input_size, config.width)
+            ChannelDropout(config.input_dropout), nn.Linear(config.extractor.size, config.width)
         )
         self.pyramid = Pyramid(config)
         self.layers = nn.ModuleList(EncoderLayer(config) for _ in range(config.encoder_layers))

@@ -61,6 +61,6 @@ def class_head(width: int, classes: int) -> nn.Linear:
 
 def sinusoids(times: Tensor, width: int) -> Tensor:
     """[...] steps to [..., width], with wavelengths from 4 to 1,024 steps."""
-    wavelengths = torch.logspace(2, 10, width // 2, base=2, device=times.device)
+    wavelengths = 2 ** torch.linspace(2, 10, width // 2, device=times.device)
     angles = 2 * math.pi * times[..., None] / wavelengths
     return torch.cat([angles.sin(), angles.cos()], -1)

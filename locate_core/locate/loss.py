@@ -63,12 +63,16 @@ class SetLoss(nn.Module):
         """Eq. 6 for every pair, [B, Q, G], less what the query would cost as "no action"."""
         logits, gamma = guesses.logits, self.config.gamma
         as_present = focal(logits, torch.ones_like(logits), gamma)
-        change = as_present - focal(logits, torch.zeros_like(logits), gamma)
+        as_absent = focal(logits, torch.zeros_like(logits), gamma)
         classes = targets.classes[:, None].expand(-1, logits.shape[1], -1)
+        unmatched = as_absent.sum(2, keepdim=True)
+        matched = self.balance[classes] * (unmatched + (as_present - as_absent).gather(2, classes))
         spans = self.span_loss(
             guesses.spans[:, :, None], targets.spans[:, None], targets.known.shape[1]
         )
-        return self.config.class_weight * 0.25 * change.gather(2, classes) + spans
+        # Dense training leans on where a guess is, for its class scores also predict IoU.
+        weight = self.config.class_weight * (0.25 if self.config.dense else 1)
+        return weight * (matched - unmatched) + spans
 
     def paired(self, guesses: Guesses, targets: Targets, pairs: Tensor) -> Tensor:
         """Eq. 7, given which guess answers for which span in `pairs` [B, Q, G]."""
@@ -81,7 +85,10 @@ class SetLoss(nn.Module):
         credit = share * iou(guessed.detach(), true) if self.config.dense else share
         wanted = torch.zeros_like(guesses.logits).scatter_add(2, classes, credit).clamp(max=1)
         centres = guesses.spans.detach().mean(-1).long().clamp(0, window - 1)
-        weight = torch.where(wanted > 0, self.balance, pick(targets.known, centres))
+        balance = (pairs * self.balance[classes]).amax(2, keepdim=True)  # weighs all Eq. 5's terms
+        weight = torch.where(wanted > 0, 1, pick(targets.known, centres)) * balance.where(
+            balance > 0, 1
+        )
         recognition = (focal(guesses.logits, wanted, self.config.gamma) * weight).sum()
         return (self.config.class_weight * recognition + regression) / share.sum().clamp(min=1)
 

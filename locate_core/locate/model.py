@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor, nn
 
-from locate_core.features.body import SNIPPETS
+from locate_core.features.snippets import SNIPPETS
 from locate_core.locate.config import ModelConfig
 from locate_core.locate.decoder import Decoder, Guesses, Heads
+from locate_core.locate.embedding import CellHead, TextHead
 from locate_core.locate.encoder import Encoder, Memory
 from locate_core.locate.layers import class_head, sinusoids
 from locate_core.locate.spans import pick
@@ -20,6 +21,7 @@ class Output:
     first_stage: Guesses | None  # one guess for each entry of the memory
     steps: Tensor | None  # [B, T, classes] logits of what is going on at each step
     memory: Memory
+    cells: Tensor | None = None  # [B, T / CELL_STEPS, cell size]
 
 
 class LocATe(nn.Module):
@@ -30,11 +32,13 @@ class LocATe(nn.Module):
         super().__init__()
         self.config = config
         width = config.width
-        self.register_buffer("mean", torch.zeros(config.input_size))
-        self.register_buffer("spread", torch.ones(config.input_size))
+        self.register_buffer("mean", torch.zeros(config.extractor.size))
+        self.register_buffer("spread", torch.ones(config.extractor.size))
         self.encoder = Encoder(config)
         self.decoder = Decoder(config, classes)
         self.step_head = class_head(width, classes) if config.step_head else None
+        self.cell_head = CellHead(config) if config.cell_size else None
+        self.text = TextHead(config) if config.cell_size else None
         if config.two_stage:
             self.first_stage = Heads(width, classes)
             self.embed_span = nn.Linear(width, width)
@@ -44,7 +48,7 @@ class LocATe(nn.Module):
             self.queries = nn.Parameter(torch.randn(count, width))
             self.query_spans = nn.Parameter(torch.stack([centres - 10, centres + 10], -1))
 
-    def forward(self, features: Tensor) -> Output:
+    def forward(self, features: Tensor, *, cells: bool = True) -> Output:
         """`features` is [B, T, F]. A step of all zeros is padding, and stays zero."""
         present = features[..., -1:] != 0
         memory = self.encoder((features - self.mean) / self.spread * present)
@@ -57,20 +61,27 @@ class LocATe(nn.Module):
             spans = self.query_spans.expand(len(features), -1, -1)
         finest = memory.entries[:, : memory.sizes[0]]
         steps = self.step_head(finest).float() if self.step_head else None
-        return Output(self.decoder(queries, spans, memory), first_stage, steps, memory)
+        embedded = self.cell_head(finest) if cells and self.cell_head else None
+        return Output(self.decoder(queries, spans, memory), first_stage, steps, memory, embedded)
 
-    def with_classes(self, sources: Sequence[int | None]) -> "LocATe":
-        """A copy for other classes. Each starts from one of this network's, or afresh if None."""
-        network = LocATe(self.config, len(sources))
-        weights = {name: values.cpu() for name, values in self.state_dict().items()}
-        for name, fresh in network.state_dict().items():
+    def with_classes(
+        self, sources: Sequence[int | None], config: ModelConfig | None = None
+    ) -> "LocATe":
+        """A copy for other classes. Each starts from one of this network's, or afresh if None.
+
+        `config` may drop the text side, or read more features, which then come first.
+        """
+        network = LocATe(config or self.config, len(sources))
+        own, weights = self.state_dict(), network.state_dict()
+        for name, fresh in weights.items():
             if name.split(".")[-2:-1] in (["classify"], ["step_head"]):
-                rows = [
-                    fresh[new] if old is None else weights[name][old]
-                    for new, old in enumerate(sources)
-                ]
-                weights[name] = torch.stack(rows)
-        network.load_state_dict(weights)
+                for new, old in enumerate(sources):
+                    if old is not None:
+                        fresh[new] = own[name][old]
+            else:
+                if name == "encoder.embed.1.weight":
+                    fresh.zero_()
+                fresh[..., -own[name].shape[-1] :] = own[name]
         return network
 
     def _best_of(self, proposals: Guesses, memory: Memory) -> tuple[Tensor, Tensor]:

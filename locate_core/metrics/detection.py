@@ -1,7 +1,7 @@
 """Temporal mAP as the ActivityNet challenge defines it, F1, and confusion between classes."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple, TypeAlias
@@ -82,9 +82,15 @@ class Evaluation:
 
 
 def evaluate(
-    truth: SpansByClip, predictions: SpansByClip, min_score: float = -np.inf
+    truth: SpansByClip,
+    predictions: SpansByClip,
+    min_score: float | Callable[[str], float] = -np.inf,
 ) -> Evaluation:
-    """AP ranks all the predictions. F1 and the confusion matrix count those from `min_score` up."""
+    """AP ranks all the predictions. F1 and the confusion matrix count those from `min_score` up.
+
+    `min_score` may be a function that gives each class's.
+    """
+    least = min_score if callable(min_score) else lambda _: min_score
     ranking = rank(truth, predictions)
     if not ranking.true_counts:
         raise InputError("there is no true span to score against")
@@ -93,8 +99,10 @@ def evaluate(
         name: 100 * average_precision(ranking.right[labels == name], count)
         for name, count in sorted(ranking.true_counts.items())
     }
-    shown = {key: [s for s in predictions.get(key, ()) if s.score >= min_score] for key in truth}
-    found = int(ranking.right[ranking.scores >= min_score, HALF].sum())
+    shown = {
+        key: [s for s in predictions.get(key, ()) if s.score >= least(s.label)] for key in truth
+    }
+    found = int(ranking.right[ranking.scores >= [*map(least, labels)], HALF].sum())
     classes = sorted({*ap, *(span.label for spans in shown.values() for span in spans)})
     precision = found / max(1, sum(map(len, shown.values())))
     recall = found / ranking.true_counts.total()

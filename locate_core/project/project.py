@@ -44,7 +44,6 @@ from locate_core.project.store.opening import open_database
 from locate_core.scan import Fault, Scan
 
 SUFFIX = ".locate"
-WEAKEST_PROPOSAL = 0.05  # weaker ones are not stored
 ALWAYS = (0.0, math.inf)
 _OF_SUBJECT = "clip_id = (SELECT clip_id FROM subjects WHERE id = ?1) AND subject_id = ?1"
 _CLIPS = f"""SELECT id, key, path, relative, source_fps, up, kind,
@@ -262,10 +261,7 @@ class Project:
         return reviews.read(self.database)
 
     def store_scans(self, scans: Mapping[int, Scan]) -> None:
-        """Record what reading each clip gave. A file that has changed loses its proposals.
-
-        The spans of a scan that has a model replace the proposals of the clip's first person.
-        """
+        """Record what reading each clip gave. A file that has changed loses its proposals."""
         scan_results.store_scans(self.database, scans)
 
     def store_proposals(self, *proposed: ProposalSet) -> None:

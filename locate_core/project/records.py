@@ -6,6 +6,7 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Literal, TypeAlias
 
+from locate_core.labels.span import UNNAMED as UNNAMED_LABEL
 from locate_core.labels.span import Span
 from locate_core.labels.tracks import Track
 from locate_core.motion.formats.options import ReadOptions
@@ -114,7 +115,7 @@ class ActionClass:
 
 
 # Stands in for the class of a proposal that fits none. It is not in any project's vocabulary.
-UNNAMED = ActionClass(0, "unnamed", "#9aa3b2")
+UNNAMED = ActionClass(0, UNNAMED_LABEL, "#9aa3b2")
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,17 +1,19 @@
-"""Scored stretches of a sheet: finding them in a curve, and joining them."""
+"""Scored stretches of a shortlist: finding them in a curve, and joining them."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
 from dataclasses import dataclass, fields, replace
 
 import numpy as np
 
 from locate_core.arrays import Bools, Floats, Ints
-from locate_core.search.model import CELL_S
-from locate_core.search.shelf import Sheet
+from locate_core.locate.config import CELL_S
+from locate_core.search.index import Shortlist, ranges
 
-FAINTEST = 0.02
+FAINTEST = 0.002
 _EDGE, _PEAK_REACH = 0.5, 8  # A moment ends at this share of any peak within so many cells.
 _BRIEF = 0.8 / CELL_S  # anything shorter is more likely a flicker
+_SHORTEST = 1.0 / CELL_S  # of a hit
+_INSIDE, _LEAST_PART = 0.7, 0.2  # of a guess that lies in an action, and their least IoU
 _SMOOTHING = np.array([0.25, 0.5, 0.25], np.float32)
 _NEIGHBOURS = np.arange(-6, 6)
 _LEAD, _PAUSE, _CONTEXT, _NEAR = (time_s / CELL_S for time_s in (0.25, 2, 4, 8))
@@ -40,22 +42,25 @@ class Moments:
     def __getitem__(self, rows: Ints | Bools) -> "Moments":
         return Moments(self.starts[rows], self.ends[rows], self.scores[rows], self.labelled[rows])
 
-    def takes(self, sheet: Sheet) -> Ints:
-        return sheet.takes[self.starts.astype(int)]
+    def takes(self, shortlist: Shortlist) -> Ints:
+        return shortlist.takes[self.starts.astype(int)]
+
+    def cells(self, among: Sized) -> tuple[Ints, Ints]:
+        """The first cell of each, and one past its last."""
+        first = self.starts.round().astype(int).clip(max=len(among) - 1)
+        return first, self.ends.round().astype(int).clip(first + 1, len(among))
 
     def mean_of(self, curve: Floats | Bools) -> Floats:
-        sums = np.r_[0, curve.cumsum(dtype=float)]
-        first = self.starts.round().astype(int).clip(max=len(curve) - 1)
-        stop = self.ends.round().astype(int).clip(first + 1, len(curve))
+        sums, (first, stop) = np.r_[0, curve.cumsum(dtype=float)], self.cells(curve)
         return (sums[stop] - sums[first]) / (stop - first)
 
 
-def running_max(curve: Floats, sheet: Sheet, reach: int) -> Floats:
+def running_max(curve: Floats, shortlist: Shortlist, reach: int) -> Floats:
     """The most within `reach` cells in the same take."""
     most, covered = curve.copy(), 0
     while covered < reach:
         shift = min(covered + 1, reach - covered)
-        same = sheet.takes[shift:] == sheet.takes[:-shift]
+        same = shortlist.takes[shift:] == shortlist.takes[:-shift]
         earlier, later = most[:-shift] * same, most[shift:] * same
         np.maximum(most[shift:], earlier, out=most[shift:])
         np.maximum(most[:-shift], later, out=most[:-shift])
@@ -63,24 +68,65 @@ def running_max(curve: Floats, sheet: Sheet, reach: int) -> Floats:
     return most
 
 
-def swells(chances: Floats, sheet: Sheet) -> Moments:
+def find_peaks(chances: Floats, shortlist: Shortlist, brief_cells: float = _BRIEF) -> Moments:
     """Where a curve of chances stands high."""
-    curve = np.convolve(chances * sheet.real, _SMOOTHING, "same") * sheet.real
-    high = (curve > FAINTEST) & (curve > _EDGE * running_max(curve, sheet, _PEAK_REACH))
+    curve = np.convolve(chances * shortlist.real, _SMOOTHING, "same") * shortlist.real
+    high = (curve > FAINTEST) & (curve > _EDGE * running_max(curve, shortlist, _PEAK_REACH))
     edges = np.flatnonzero(np.diff(high, prepend=False))  # every take ends in an empty cell
     starts, ends = edges[::2], edges[1::2]
     found = Moments.guessed(starts, ends, np.maximum.reduceat(curve, edges)[::2])
-    trust = np.sqrt((ends - starts) / _BRIEF).clip(max=1)
+    trust = np.sqrt((ends - starts) / brief_cells).clip(max=1)
     return replace(found, scores=(found.scores + found.mean_of(curve)) / 2 * trust)
 
 
-def in_order(parts: Sequence[Moments], sheet: Sheet) -> Moments:
+def sliding_windows(shortlist: Shortlist, size: int, stride: int = 4) -> tuple[Ints, Ints]:
+    """The first cell of each window, and one past its last. A shorter take is one window."""
+    room = (shortlist.sizes - size).clip(0)
+    counts = -(-room // stride) + 1
+    offsets = np.minimum(ranges(0 * counts, counts) * stride, room.repeat(counts))
+    first = shortlist.starts.repeat(counts) + offsets
+    return first, first + shortlist.sizes.clip(max=size).repeat(counts)
+
+
+def local_best(moments: Moments, shortlist: Shortlist) -> Moments:
+    """Those that no moment with nearly the same middle beats."""
+    middles = ((moments.starts + moments.ends) / 2).astype(int)
+    best = np.full(len(shortlist), 0, moments.scores.dtype)
+    np.maximum.at(best, middles, moments.scores)
+    reach = int(np.median(moments.ends - moments.starts) / 4) if len(moments) else 0
+    return moments[moments.scores >= running_max(best, shortlist, reach)[middles]]
+
+
+def whole_actions(moments: Moments, shortlist: Shortlist) -> Moments:
+    """Each guess grows to the ends of the proposed action that it is part of, and is no fragment."""
+    starts, ends = moments.starts, moments.ends
+    if len(shortlist.segments):
+        segments = shortlist.segments[
+            shortlist.segments.sum(1, where=[True, True, False]).argsort()
+        ]
+        rows = (segments[:, 0] + segments[:, 1]).searchsorted(starts + ends)[:, None] + _NEIGHBOURS
+        first, last, chances = segments[rows.clip(0, len(segments) - 1)].transpose(2, 0, 1)
+        shared = np.minimum(last, ends[:, None]) - np.maximum(first, starts[:, None])
+        iou = shared / (np.maximum(last, ends[:, None]) - np.minimum(first, starts[:, None]))
+        fits = (shared > _INSIDE * (ends - starts)[:, None]) & (iou > _LEAST_PART)
+        best = (np.arange(len(rows)), (fits * iou * chances).argmax(1))
+        starts, ends = np.where(fits[best], [first[best], last[best]], [starts, ends])
+    own = moments.starts.astype(int)
+    lacking = (_SHORTEST - (ends - starts)).clip(0)
+    origins, limits = shortlist.origins[shortlist.takes[own]], shortlist.limits[own]
+    ends = np.minimum(np.maximum(ends + lacking / 2, origins + _SHORTEST), limits)
+    starts = np.maximum(np.minimum(starts - lacking / 2, limits - _SHORTEST), origins)
+    starts, ends = np.where(moments.labelled, [moments.starts, moments.ends], [starts, ends])
+    return replace(moments, starts=starts, ends=ends)
+
+
+def in_order(parts: Sequence[Moments], shortlist: Shortlist) -> Moments:
     """Each part starts after the one before, and no later than a short pause after it ends."""
     chain, latest = parts[0], parts[0].starts
     for count, part in enumerate(parts[1:], 2):
         if not len(chain):
             break
-        rows, fits = _neighbours(part, chain, latest, sheet)
+        rows, fits = _neighbours(part, chain, latest, shortlist)
         starts = part.starts[:, None]
         fits &= (latest[rows] + _LEAD <= starts) & (starts <= chain.ends[rows] + _PAUSE)
         best = rows[np.arange(len(part)), (chain.scores[rows] * fits).argmax(1)]
@@ -96,7 +142,7 @@ def in_order(parts: Sequence[Moments], sheet: Sheet) -> Moments:
     return chain
 
 
-def together(parts: Sequence[Moments], sheet: Sheet) -> Moments:
+def together(parts: Sequence[Moments], shortlist: Shortlist) -> Moments:
     """The parts near one another, in any order. One that is missing costs dearly."""
     found = []
     for anchors in parts:
@@ -106,7 +152,7 @@ def together(parts: Sequence[Moments], sheet: Sheet) -> Moments:
             if not len(part):
                 scores, labelled = scores * FAINTEST / 2, labelled & False
                 continue
-            rows, fits = _neighbours(anchors, part, part.starts, sheet)
+            rows, fits = _neighbours(anchors, part, part.starts, shortlist)
             gaps = np.maximum(
                 part.starts[rows] - anchors.ends[:, None], anchors.starts[:, None] - part.ends[rows]
             )
@@ -120,7 +166,9 @@ def together(parts: Sequence[Moments], sheet: Sheet) -> Moments:
     return Moments.joined(found)
 
 
-def _neighbours(of: Moments, among: Moments, places: Floats, sheet: Sheet) -> tuple[Ints, Bools]:
+def _neighbours(
+    of: Moments, among: Moments, places: Floats, shortlist: Shortlist
+) -> tuple[Ints, Bools]:
     """[len(of), K]: rows of `among` whose sorted `places` are near, and which share the take."""
     rows = (places.searchsorted(of.starts)[:, None] + _NEIGHBOURS).clip(0, len(among) - 1)
-    return rows, among.takes(sheet)[rows] == of.takes(sheet)[:, None]
+    return rows, among.takes(shortlist)[rows] == of.takes(shortlist)[:, None]

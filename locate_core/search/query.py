@@ -7,6 +7,7 @@ from fnmatch import fnmatchcase
 from pathlib import PurePosixPath
 
 from locate_core.errors import InputError
+from locate_core.locate.encoding import Encoding
 from locate_core.project.records import Moment
 
 
@@ -15,13 +16,33 @@ class Hit(Moment):
     clip: str  # its key
     score: float  # from 0 to 1; a person's label scores 1
     labelled: bool
+    weak: bool = False  # among the nearest, but probably not what was asked for
+    matched: tuple[str, ...] = ()  # "motion" or "label", and any of "name", "folder", "note", "tag"
+
+    @property
+    def remark(self) -> str:
+        """A few words on why it is a hit, unless that is its motion alone."""
+        if self.labelled:
+            return "labelled"
+        reasons = () if self.matched == ("motion",) else self.matched
+        return ", ".join(["weak", *reasons] if self.weak else reasons)
+
+
+@dataclass(frozen=True, eq=False)
+class Example:
+    """A stretch of a take from outside the project. One that ends where it starts is a pose."""
+
+    name: str
+    encoding: Encoding
+    start_s: float
+    end_s: float
 
 
 @dataclass(frozen=True)
 class Answer:
     hits: Sequence[Hit]  # best first
     reading: str  # how the query was read
-    note: str = ""  # why there are no hits, or which words were passed over
+    note: str = ""  # why the hits are weak or lacking, and which words were not taken as typed
 
 
 @dataclass(frozen=True)

@@ -1,57 +1,100 @@
-"""The words of one project: its own classes first, and then the lexicon."""
+"""What the words of a query stand for in one project: its classes, and phrases for the model."""
 
-import difflib
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import dropwhile, groupby
 
+import numpy as np
+
+from locate_core.arrays import Floats
+from locate_core.language.words import STOP_WORDS, stem, words_of
+from locate_core.locate.text_model import TextModel
 from locate_core.project.project import Project
-from locate_core.search.grammar import Term
-from locate_core.search.lexicon import FILLERS, Phrases, concept_called, concepts, lineage, phrases
-from locate_core.search.model import SearchModel
+from locate_core.search.metadata import Metadata
+from locate_core.search.turns import Turn, read_turn
 
-_LONG_WORD, _MISSPELT = 7, 0.88  # A shorter word with one letter changed is often another word.
+_LONGEST_NAME = 8  # words
+_SYNONYMS = 0.85  # the least cosine between a phrase and a class that it also means
+
+
+@dataclass(frozen=True)
+class Term:
+    words: str  # as they were typed, or as a class spells them
+    text: str  # for the model to read; empty if it can make nothing of the words
+    class_ids: frozenset[int] = frozenset()  # whose labels show it
+    turn: Turn | None = None  # by how much the body must turn
+
+    @property
+    def name(self) -> str:
+        """As the reading shows it."""
+        return f"{self.words} ({self.turn})" if self.turn else self.words
 
 
 class Vocabulary:
-    def __init__(self, model: SearchModel, project: Project, labelled: Collection[int]) -> None:
-        """A class can be looked for if it is `labelled` somewhere, or the model knows its name."""
-        self._model, self._labelled = model, labelled
-        names = {action.id: action.name for action in project.classes()}
-        self._concepts = {
-            key: concept
-            for key, name in names.items()
-            if ((concept := concept_called(name)) and model.taught(concept)) or key in labelled
-        }
-        self._classes = {key: names[key] for key in self._concepts}
-        former = [(name, key) for name, key in project.class_ids().items() if key in self._classes]
-        self._own = Phrases([*((name, key) for key, name in self._classes.items()), *former])
+    def __init__(
+        self, model: TextModel, project: Project, labelled: Collection[int], metadata: Metadata
+    ) -> None:
+        self._model, self._metadata = model, metadata
+        self._classes = {action.id: action for action in project.classes()}
+        self._labelled = [key for key in self._classes if key in labelled]
+        names = [(name, key) for name, key in project.class_ids().items() if key in self._classes]
+        names += [(action.name, key) for key, action in self._classes.items()]
+        self._by_name = {_stems(words_of(name)): key for name, key in names}
 
-    def match(self, words: Sequence[str]) -> tuple[int, Term | None]:
-        (size, concept), (own_size, class_id) = phrases().match(words), self._own.match(words)
-        if class_id is not None and own_size >= size:
-            concept = self._concepts[class_id]
-            narrower = {key for key in self._classes_of(concept) if self._concepts[key] != concept}
-            taught = self._model.taught(concept) if concept else ()
-            return own_size, Term(self._classes[class_id], taught, frozenset({class_id, *narrower}))
-        if concept is None and len(words[0]) >= _LONG_WORD and words[0] not in FILLERS:
-            size, concept = 1, concept_called(self.nearest(words[0], _MISSPELT) or "")
-        if concept is None:
-            return 0, None
-        taught, class_ids = self._model.taught(concept), self._classes_of(concept)
-        if not taught and class_ids.isdisjoint(self._labelled):
-            return size, None
-        name = (
-            f"{concept} (as {' + '.join(taught)})" if taught and concept not in taught else concept
-        )
-        return size, Term(name, taught, class_ids, concepts()[concept].is_action)
+    def leading_class(self, words: Sequence[str]) -> int:
+        """How many of the first words are a class's name."""
+        stems = _stems(words[:_LONGEST_NAME])
+        return next((n for n in range(len(stems), 0, -1) if stems[:n] in self._by_name), 0)
 
-    def nearest(self, word: str, likeness: float = 0.75) -> str | None:
-        """What a mistyped word may have been."""
-        known = [
-            *map(str.casefold, self._classes.values()),
-            *(p for c in concepts().values() for p in c.phrases),
-        ]
-        close = difflib.get_close_matches(word, [k for k in known if k[0] == word[0]], 1, likeness)
-        return next((near for near in close if near != word), None)
+    def is_action(self, word: str) -> bool:
+        named = bool(word and self.leading_class([word]))
+        return named or (word not in STOP_WORDS and self._model.words.is_verb(word))
 
-    def _classes_of(self, concept: str | None) -> frozenset[int]:
-        return frozenset(k for k, own in self._concepts.items() if own and concept in lineage(own))
+    def spelling(self, word: str) -> tuple[str, str]:
+        """The word as it was meant, and what the user must know of how it was taken."""
+        words = self._model.words
+        if word in STOP_WORDS or word.isdecimal() or self._metadata.holds(word):
+            return word, ""
+        own = (part for action in self._classes.values() for part in words_of(action.name))
+        if meant := words.corrected(word, own):
+            return meant, f"Read {word!r} as {meant!r}."
+        if not words.rows_of(word):
+            return word, f"Passed over {word!r}, which is not a known word."
+        return word, "" if words.is_familiar(word) else f"The model knows little of {word!r}."
+
+    def terms(self, words: Sequence[str]) -> Iterator[Term]:
+        """One for a phrase, or more if it names a class that only its labels can explain."""
+        for apart, group in groupby(words, self._needs_labels):
+            run = list(group)
+            if apart:
+                yield from (self._term([name]) for name in run)
+            elif not STOP_WORDS.issuperset(run) or len(run) == len(words):
+                yield self._term(run)
+
+    def _needs_labels(self, name: str) -> bool:
+        return _stems(words_of(name)) in self._by_name and not self._model.understands(name)
+
+    def _term(self, words: Sequence[str]) -> Term:
+        phrase = " ".join(dropwhile(STOP_WORDS.__contains__, words)) or " ".join(words)
+        if (key := self._by_name.get(_stems(words_of(phrase)))) is not None:
+            action = self._classes[key]
+            text = self._model.class_text(action.name, action.description)
+            return Term(action.name, text, frozenset({key, *self._synonyms(text)}))
+        turn, rest = read_turn(phrase)
+        text = rest if self._model.words.tokens(rest) else ""
+        return Term(phrase, text, frozenset(() if turn else self._synonyms(text)), turn)
+
+    def _synonyms(self, text: str) -> list[int]:
+        if not (self._labelled and self._model.understands(text)):
+            return []
+        alike = self._labelled_vectors @ self._model.vectors([text])[0] > _SYNONYMS
+        return np.compress(alike, self._labelled).tolist()
+
+    @cached_property
+    def _labelled_vectors(self) -> Floats:
+        return self._model.vectors([self._classes[key].name for key in self._labelled])
+
+
+def _stems(words: Sequence[str]) -> tuple[str, ...]:
+    return tuple(map(stem, words))

@@ -17,6 +17,9 @@ class AugmentConfig(Settings):
     bend: float = Field(0.08, ge=0)  # skews bones, as another rig's joints would
     style: float = Field(0.3, ge=0)  # adds some of what sets one performer apart from another
     close_up: float = Field(0.5, ge=0, le=1)  # how often a crop holds just one short span
+    captioned: float = Field(0.0, ge=0, le=1)  # how often it holds a captioned stretch
+    word_dropout: float = Field(0.1, ge=0, lt=1)
+    word_noise: float = Field(0.3, ge=0)
     margin_s: float = Field(2, ge=0.2)  # the most that such a crop shows on either side
 
 
@@ -40,6 +43,10 @@ class Recipe(Settings):
     augment: AugmentConfig = AugmentConfig()
     schedule: ScheduleConfig = ScheduleConfig()
 
+    def for_pairs(self) -> "Recipe":
+        """The same, for takes of two people: a network that reads a body reads its partner too."""
+        return self.changed(["model.input=pair"]) if self.model.input == "body" else self
+
     def changed(self, changes: Sequence[str]) -> "Recipe":
         """With each change made. One reads like `model.refine=false`."""
         parts: dict[str, dict[str, Any]] = self.model_dump()
@@ -60,7 +67,7 @@ class Recipe(Settings):
 
 
 PRESETS = {
-    "default": Recipe(),
+    "default": Recipe(decoding=DecodingConfig(exclusive=True)),
     "paper": Recipe(
         model=ModelConfig(
             input="snippets",
@@ -110,9 +117,9 @@ def recipe_for(preset: str, changes: Sequence[str] = (), start: Card | None = No
     recipe = PRESETS[preset.lower()]
     if not start:
         return recipe.changed(changes)
-    shape = start.parts[0].model
+    shape = start.parts[0].model.model_copy(update={"cell_size": 0})  # no captions hold it true
     tuned = recipe.model_copy(update={"model": shape}).changed([*_FINE_TUNING, *changes])
-    if tuned.model != shape or recipe.model.input != shape.input:
+    if tuned.model != shape or recipe.model.extractor.fixed_rows != shape.extractor.fixed_rows:
         raise InputError(
             f"fine-tuning keeps the shape of {start.name!r}, which these settings change"
         )

@@ -115,9 +115,16 @@ class Run:
 
 def _continues(old: dict[str, Any], new: dict[str, Any]) -> bool:
     """Labelling may go on meanwhile, but a take that was trained on must not now be scored."""
-    return old.get("plan") == new["plan"] and set(old["training_takes"]) <= set(
+    return _agrees(old.get("plan"), new["plan"]) and set(old["training_takes"]) <= set(
         new["training_takes"]
     )
+
+
+def _agrees(old: Any, new: Any) -> bool:
+    """Whether two plans are the same, but for settings that the release of the old one lacked."""
+    if isinstance(old, dict) and isinstance(new, dict):
+        return all(name in new and _agrees(value, new[name]) for name, value in old.items())
+    return bool(old == new or (old, new) == ("steps", "body"))  # format 1's name for those features
 
 
 def runs_folder(project: Path) -> Path:

@@ -12,17 +12,17 @@ from locate_core.locate.card import Card, Part
 from locate_core.locate.model import LocATe
 from locate_core.locate.proposer import Proposer
 from locate_core.metrics import detection
-from locate_core.training.batches import Batches
 from locate_core.training.calibration import calibrate
-from locate_core.training.course import Course
-from locate_core.training.dataset import Take
+from locate_core.training.data.batches import Batches
+from locate_core.training.data.dataset import TrainingTake
 from locate_core.training.finetuning import starting_network
+from locate_core.training.job import TrainingJob
+from locate_core.training.loop.trainer import Budget, Trainer
 from locate_core.training.runs import Progress, Run
-from locate_core.training.trainer import Budget, Trainer
 
 _CHECKPOINT_S = 15
 _NOTE_S = 0.5
-_LESSON_SOFTNESS = 0.4  # a teacher passes on more of its second thoughts than a user is shown
+_TEACHER_SOFTNESS = 0.4  # a teacher passes on more of its second thoughts than a user is shown
 _SCORINGS = 10  # in a whole run
 
 
@@ -30,7 +30,7 @@ _SCORINGS = 10  # in a whole run
 class Stages:
     """The teachers, if there are any, and then the model itself."""
 
-    course: Course
+    job: TrainingJob
     run: Run
     listener: Callable[[Progress], None]
     steps: int = 0
@@ -38,20 +38,18 @@ class Stages:
     stopped: bool = False
     _best: tuple[float, LocATe] | None = None
 
-    def fit(self, number: int, takes: Sequence[Take]) -> Proposer:
+    def fit(self, number: int, takes: Sequence[TrainingTake]) -> Proposer:
         """If the run is stopped early, the result is its best network so far."""
-        course, schedule = self.course, self.course.recipe.schedule
+        job, schedule = self.job, self.job.recipe.schedule
         lengths = [schedule.teacher_steps] * schedule.teachers + [schedule.steps]
         before, share = sum(lengths[:number]) / sum(lengths), lengths[number] / sum(lengths)
-        batches = Batches(
-            takes, course.data.classes, course.recipe, (schedule.seed, number, rank())
-        )
+        batches = Batches(takes, job.data, job.recipe, (schedule.seed, number, rank()))
         torch.manual_seed(schedule.seed * 100 + number)
-        trainer = Trainer(self._network(batches), batches, course.device)
+        trainer = Trainer(self._network(batches), batches, job.device)
         checkpoint = self.run.work / f"network{number}.safetensors"
         trainer.resume(checkpoint)
 
-        budget = Budget(lengths[number], course.seconds and course.seconds * share)
+        budget = Budget(lengths[number], job.seconds and job.seconds * share)
         saved_s, noted_s, losses = time.monotonic(), 0.0, []
         scored = int((before + share * trainer.progress) * _SCORINGS)
         for loss in trainer.run(budget, lambda: self.run.stop_wanted):
@@ -73,13 +71,17 @@ class Stages:
         self.stopped = trainer.stopped
         network = self._best[1] if self.stopped and self._best else trainer.averaged
         teaching = number < schedule.teachers and not self.stopped
-        return self._calibrated(self._proposer(network, _LESSON_SOFTNESS if teaching else None))
+        return self._calibrated(self._proposer(network, _TEACHER_SOFTNESS if teaching else None))
 
     def _network(self, batches: Batches) -> LocATe:
-        if self.course.start:
-            return starting_network(self.course, self.course.start)
-        network = LocATe(self.course.recipe.model, len(self.course.data.classes))
-        network.mean, network.spread = torch.tensor(batches.mean), torch.tensor(batches.spread)
+        job = self.job
+        if job.start:
+            network, known = starting_network(job, job.start)
+        else:
+            network, known = LocATe(job.recipe.model, len(job.data.classes)), 0
+        new = slice(len(network.mean) - known)  # features that no earlier network has scaled
+        network.mean[new] = torch.tensor(batches.cropper.mean[new])
+        network.spread[new] = torch.tensor(batches.cropper.spread[new])
         return network
 
     def _note(self, progress: Progress) -> None:
@@ -87,27 +89,26 @@ class Stages:
         self.listener(progress)
 
     def _score(self, network: LocATe) -> float | None:
-        if not self.course.data.validation:
+        if not self.job.data.validation:
             return None
-        result = detection.evaluate(
-            self.course.truth(), self.course.guesses(self._proposer(network))
-        )
+        result = detection.evaluate(self.job.truth(), self.job.guesses(self._proposer(network)))
         score = float(result.map_by_threshold[detection.HALF])
         if not self._best or score >= self._best[0]:
             self._best = (score, deepcopy(network))
         return score
 
     def _calibrated(self, raw: Proposer) -> Proposer:
-        calibration, threshold = calibrate(
-            detection.rank(self.course.truth(), self.course.guesses(raw))
+        calibration, threshold, thresholds = calibrate(
+            detection.rank(self.job.truth(), self.job.guesses(raw))
         )
         part = raw.card.parts[0].model_copy(update={"calibration": calibration})
-        return Proposer(raw.networks, Card(name="", parts=[part], threshold=threshold), raw.device)
+        card = Card(name="", parts=[part], threshold=threshold, thresholds=thresholds)
+        return Proposer(raw.networks, card, raw.device)
 
     def _proposer(self, network: LocATe, softness: float | None = None) -> Proposer:
-        course = self.course
-        decoding = course.recipe.decoding.model_copy(
-            update={"softness": softness} if softness else {}
+        job = self.job
+        decoding = job.recipe.decoding.model_copy(
+            update={"softness": softness, "exclusive": False} if softness else {}
         )
-        part = Part(classes=list(course.data.classes), model=network.config, decoding=decoding)
-        return Proposer([network], Card(name="", parts=[part]), course.device)
+        part = Part(classes=list(job.data.classes), model=network.config, decoding=decoding)
+        return Proposer([network], Card(name="", parts=[part]), job.device)

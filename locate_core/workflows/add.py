@@ -9,14 +9,13 @@ from locate_core.errors import InputError, MissingRateError
 from locate_core.files import walk
 from locate_core.labels.formats import SUFFIXES as LABEL_SUFFIXES
 from locate_core.locate.card import identity
-from locate_core.locate.choice import choose_model
+from locate_core.locate.choice import choose_model, choose_search_model
 from locate_core.motion.formats.options import ReadOptions
 from locate_core.motion.library import Kind, TakeFile, find_takes
 from locate_core.project import clip_edits
 from locate_core.project.project import SUFFIX, Project
 from locate_core.project.records import Clip
 from locate_core.scan import Fault, scan
-from locate_core.search import model as search_models
 from locate_core.workflows.feedback import SILENT, Feedback
 from locate_core.workflows.propose import catch_up
 
@@ -49,13 +48,17 @@ def passed_over(paths: Sequence[Path], found: Sequence[TakeFile]) -> list[str]:
     ]
 
 
-def choose_models(project: Project, model: str | None, search_model: str | None) -> None:
-    """Those that are named are the project's from now on."""
+def choose_models(
+    project: Project, model: str | None, search_model: str | None, *, commercial: bool = False
+) -> None:
+    """Those that are named are the project's from now on, and so is being `commercial`."""
+    if commercial:
+        project.make_commercial()
     if model:
         identity(model)  # raises if there is no such model
         choose_model(project, model)
     if search_model:
-        search_models.choose_model(project, search_model)
+        choose_search_model(project, search_model)
 
 
 def add_media(

@@ -9,16 +9,15 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, TypeAdapter, 
 
 from locate_core.errors import InputError
 from locate_core.labels.span import LabelSet
-from locate_core.locate.card import DEFAULT_MODEL
+from locate_core.locate.card import SHIPPED
 from locate_core.motion.formats.options import ReadOptions
 from locate_core.training.runs import Run
-from locate_core.training.starts import OPEN
 
 ActorPart: TypeAlias = Literal["predictor", "actor-head", "scene-head"]
 
 
 def _located(model: str) -> str:
-    is_shipped = model in (DEFAULT_MODEL, OPEN)
+    is_shipped = model in SHIPPED
     return model if is_shipped or not Path(model).exists() else str(Path(model).absolute())
 
 

@@ -1,12 +1,12 @@
 """Keeping a project's search index up to date."""
 
+from locate_core.locate.choice import choose_search_model, search_model
 from locate_core.project.project import Project
 from locate_core.search.library import Library
-from locate_core.search.model import choose_model, chosen_model, search_model
 from locate_core.search.store import store_entries, unindexed
+from locate_core.workflows.analysis import Analyser
 from locate_core.workflows.feedback import SILENT, Feedback
-
-_STORED_AT_ONCE = 200
+from locate_core.workflows.propose import STORED_AT_ONCE
 
 
 def open_library(
@@ -17,7 +17,7 @@ def open_library(
 ) -> Library:
     """The project's takes, indexed and ready to search. `model` is its search model from now on."""
     if model:
-        choose_model(project, model)
+        choose_search_model(project, model)
     index_missing(project, device, feedback)
     return Library(project)
 
@@ -31,17 +31,18 @@ def index_missing(
 
     Each batch is stored when it is done, so a run that is stopped carries on from there.
     """
-    model = search_model(chosen_model(project))
+    model = search_model(project)
     if not (due := unindexed(project, model)):
         return
-
-    from locate_core.search.indexer import Indexer
-
-    indexer = Indexer(model, device)
-    for first in feedback.track(range(0, len(due), _STORED_AT_ONCE), "Indexing"):
-        clips = due[first : first + _STORED_AT_ONCE]
-        entries = indexer.index_files((clip.path, clip.options) for clip in clips)
-        store_entries(project, {c.id: entry for c, entry in zip(clips, entries, strict=True)})
-        for entry in entries:
-            if entry.error:
-                feedback.warn(str(entry.error))
+    analyser = Analyser.load(model.name, model.name, device)
+    for first in feedback.track(range(0, len(due), STORED_AT_ONCE), "Indexing"):
+        clips = due[first : first + STORED_AT_ONCE]
+        analysed = analyser.analyse(((clip.path, clip.options) for clip in clips), min_score=1)
+        takes = {clip.id: take for clip, take in zip(clips, analysed, strict=True)}
+        scans = {clip_id: take.scan for clip_id, take in takes.items()}
+        with project.database.transaction():
+            project.store_scans(scans)
+            store_entries(project, model.identity, scans, {i: t.entries for i, t in takes.items()})
+        for scan in scans.values():
+            if scan.error:
+                feedback.warn(str(scan.error))

@@ -8,14 +8,14 @@ from typing import Any
 from locate_core.errors import InputError
 from locate_core.labels.formats import read_labels
 from locate_core.labels.span import LabelSet
+from locate_core.locate.card import read_card
 from locate_core.metrics.detection import Evaluation
 from locate_core.project.project import SUFFIX, Project
-from locate_core.training import sources
-from locate_core.training.benchmarks import read_benchmark
-from locate_core.training.dataset import Dataset
+from locate_core.training.data import sources
+from locate_core.training.data.benchmarks import read_benchmark
+from locate_core.training.data.dataset import Dataset
 from locate_core.training.recipe import Recipe, recipe_for
 from locate_core.training.runs import Progress, Run
-from locate_core.training.starts import load_start, start_card
 from locate_core.workflows.feedback import SILENT, Feedback
 from locate_core.workflows.requests import TrainRequest
 
@@ -39,19 +39,20 @@ def train(
 
     from locate_core.compute import choose_device, joined
     from locate_core.locate.proposer import Proposer
-    from locate_core.training import teaching
-    from locate_core.training.course import Course
+    from locate_core.training import pipeline
+    from locate_core.training.job import TrainingJob
 
     def listen(progress: Progress) -> None:
         feedback.progress("Training", progress.done)
         on_progress(progress)
 
     device = choose_device(request.device)
-    start = load_start(request.start, request.device) if request.start else None
+    start = Proposer.load(request.start, request.device) if request.start else None
     baseline = Proposer.load(request.baseline, request.device) if request.baseline else None
-    course = Course(data, recipe, device, start, request.keep_classes, request.seconds)
+    recipe = recipe.for_pairs() if data.has_pairs else recipe
+    job = TrainingJob(data, recipe, device, start, request.keep_classes, request.seconds)
     with joined(device):
-        return teaching.train(course, run, listen, baseline, request.as_json())
+        return pipeline.train(job, run, listen, baseline, request.as_json())
 
 
 def describe(request: TrainRequest, feedback: Feedback = SILENT) -> dict[str, Any]:
@@ -69,7 +70,7 @@ def labels_in(path: Path) -> LabelSet:
 
 
 def _recipe(request: TrainRequest) -> Recipe:
-    start = start_card(request.start) if request.start else None
+    start = read_card(request.start) if request.start else None
     return recipe_for(request.preset, request.settings, start)
 
 

@@ -46,7 +46,9 @@ def test_predict_gives_what_the_window_shows_unless_asked_for_all(cli, sample, t
     cli("predict", sample, "--out", tmp_path / "all.json", "--all")
     shown, ranked = (results(tmp_path / name)["sample_take"] for name in ("shown.json", "all.json"))
     assert len(ranked) > len(shown) > 3
-    assert shown == [span for span in ranked if span["score"] >= read_card("default").threshold]
+    assert shown == [
+        span for span in ranked if span["score"] >= read_card("default").threshold_of(span["label"])
+    ]
 
 
 @pytest.mark.parametrize(

@@ -99,6 +99,28 @@ def test_hungarian_matching_is_the_cheapest_and_skips_padding():
         assert pairs.sum(1).max() == 1
 
 
+def equation_5(logits, true_class, counts, beta=0.99):
+    """The weight stands before the sum over classes. It is scaled so that the mean span has 1."""
+    printed = [(1 - beta) / (1 - beta**count) for count in counts]
+    mean = sum(weight * count for weight, count in zip(printed, counts, strict=True)) / sum(counts)
+    weight = 1 if true_class is None else printed[true_class] / mean
+    return weight * sum(slow_focal(logit, name == true_class) for name, logit in enumerate(logits))
+
+
+def test_the_matching_cost_is_equation_6_with_its_class_balance():
+    counts, logits, spans = [3.0, 50], torch.randn(1, 3, 2), torch.tensor([[[2.0, 6]] * 3])
+    loss = SetLoss(LossConfig(beta=0.99, class_weight=1, dense=False), torch.tensor(counts))
+    maps = torch.zeros(1, 20, 2), torch.ones(1, 20, 2)
+    targets = Targets(spans[:, :2], torch.tensor([[0, 1]]), torch.ones(1, 2), *maps)
+    slow = [
+        [equation_5(row, name, counts) - equation_5(row, None, counts) for name in (0, 1)]
+        for row in logits[0].tolist()
+    ]
+    torch.testing.assert_close(
+        loss.cost(Guesses(logits, spans), targets)[0], torch.tensor(slow), atol=1e-4, rtol=1e-4
+    )
+
+
 def test_set_loss():
     window, counts = 20, torch.tensor([3.0, 50])
     loss = SetLoss(LossConfig(beta=0.99, class_weight=1, l1_weight=5, dense=False), counts)
@@ -110,9 +132,8 @@ def test_set_loss():
 
     slow, matched = 0, {2: 0, 0: 1}
     for query, (start, end) in enumerate(spans[0].tolist()):
-        for name, logit in enumerate(logits[0, query].tolist()):
-            present = query in matched and classes[matched[query]] == name
-            slow += slow_focal(logit, present) * (loss.balance[name].item() if present else 1)
+        true_class = classes[matched[query]] if query in matched else None
+        slow += equation_5(logits[0, query].tolist(), true_class, counts.tolist())
         if query in matched:
             a, b = true[matched[query]]
             slow += 2 * (1 - (min(end, b) - max(start, a)) / (max(end, b) - min(start, a)))

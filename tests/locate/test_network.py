@@ -3,7 +3,8 @@ import pytest
 import torch
 
 from locate_core.body.skeleton import Joint as J
-from locate_core.features.body import SNIPPET_SIZE, snippets, steps
+from locate_core.features.body import body_features
+from locate_core.features.snippets import SNIPPET_SIZE, snippets
 from locate_core.features.windows import windows
 from locate_core.geometry import rotation_matrices
 from locate_core.locate.config import DecodingConfig
@@ -35,7 +36,7 @@ def test_the_papers_input_is_100_snippets_about_the_pelvis_with_hips_along_one_a
 
 
 def test_steps_ignore_size_heading_place_and_floor(joints):
-    np.testing.assert_allclose(steps(moved(joints)), steps(joints), atol=2e-3)
+    np.testing.assert_allclose(body_features(moved(joints)), body_features(joints), atol=2e-3)
 
 
 def test_the_paper_preset_has_the_printed_shape():
@@ -64,14 +65,16 @@ def test_nms_is_optional(nms, kept):
         torch.tensor([[[2.0], [1], [0]]]), torch.tensor([[[1.0, 9], [1.5, 9], [12, 15]]])
     )
     output = Output([guesses], None, None, Memory(None, None, [16]))
-    scores, _ = decode(output, torch.tensor([[0.0, 16]]), DecodingConfig(nms=nms), 0.01)
+    scores, _ = decode(
+        output, torch.tensor([[0.0, 16]]), DecodingConfig(nms=nms), torch.tensor([0.01])
+    )
     assert (scores > 0.01).sum() == kept
 
 
 @pytest.mark.parametrize("copies", [1, 3, 11])
 def test_windows_are_bounded_and_each_moment_has_one_owner(joints, copies):
     long = np.concatenate([joints[:: (-1) ** copy] for copy in range(copies)])
-    cut = windows(long)
+    cut = windows(long[:, None])
     borders = [time for window in cut for time in window.owns_s]
     assert borders[1:-1:2] == borders[2::2]
     assert (borders[0], borders[-1]) == (0, len(long) / 30)

@@ -99,7 +99,7 @@ def test_its_score_on_the_validation_takes(proposer, data):
     takes = {key: motion for key, motion in cmu_takes("validation") if key in clips}
     found = dict(zip(takes, proposer.propose(takes.values(), 0), strict=True))
     result = evaluate(
-        {key: clip.spans for key, clip in clips.items()}, found, proposer.card.threshold
+        {key: clip.spans for key, clip in clips.items()}, found, proposer.card.threshold_of
     )
     assert result.map_by_threshold[HALF] >= 24
     assert result.f1 >= 0.49

@@ -4,7 +4,6 @@ import sqlite3
 import subprocess
 import sys
 from contextlib import closing
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -16,6 +15,7 @@ from locate_core.motion.library import find_takes
 from locate_core.project import clip_edits
 from locate_core.project.exchange import importing
 from locate_core.project.project import Project
+from locate_core.project.records import ProposalSet
 from locate_core.project.store import schema
 from locate_core.scan import scan
 from tests.synthetic import acted, save_take
@@ -87,8 +87,8 @@ def read_all(project):
 
 def propose(project, clip_id, spans=PROPOSED, model="m1"):
     clip = project.clip(clip_id)
-    found = replace(scan(clip.path, clip.options)[0], model=model, spans=spans)
-    project.store_scans({clip_id: found})
+    project.store_scans({clip_id: scan(clip.path, clip.options)[0]})
+    project.store_proposals(ProposalSet(model, {clip_id: spans}))
     return project.proposals(clip_id)
 
 

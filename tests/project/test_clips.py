@@ -1,7 +1,6 @@
 import os
 import shutil
 import sys
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -13,7 +12,7 @@ from locate_core.motion.library import Kind, find_takes
 from locate_core.motion.rigs.mapping import KEY_JOINTS, RigMapping
 from locate_core.project import clip_edits, relinking, review_progress, span_edits
 from locate_core.project.project import Project
-from locate_core.project.records import State
+from locate_core.project.records import ProposalSet, State
 from locate_core.scan import Fault, scan
 from tests.project.studio import project_of, propose, read_all, said, take, work
 from tests.synthetic import acted
@@ -213,9 +212,8 @@ def test_media_that_changed_under_its_labels_is_flagged_until_accepted(project, 
 
 
 def test_a_scan_of_a_clip_that_was_removed_is_dropped(project):
-    found = replace(
-        scan(project.clip(1).path, ReadOptions())[0], model="m", spans=[Span("a", 0, 1)]
-    )
+    found = scan(project.clip(1).path, ReadOptions())[0]
     clip_edits.remove(project, [1])
     project.store_scans({1: found})
+    project.store_proposals(ProposalSet("m", {1: [Span("a", 0, 1)]}))
     assert project.proposals(1) == []

@@ -19,9 +19,9 @@ def take(sample):
 def indexed(tmp_path_factory, take):
     motions = {
         "stage/whole": take,
-        "stage/walk": take.cut(0, 5.5),
-        "gym/jumps": mirrored(take.cut(11, 17.5)),
-        "gym/Sit [2]": mirrored(take.cut(22, 30)),
+        "stage/one": take.cut(0, 5.5),
+        "gym/two": mirrored(take.cut(11, 17.5)),
+        "gym/Three [2]": mirrored(take.cut(22, 30)),
     }
     folder = tmp_path_factory.mktemp("indexed")
     with make_project(folder, motions) as project:

@@ -6,6 +6,7 @@ from locate_core.motion.library import find_takes
 from locate_core.motion.motion import Motion
 from locate_core.project import clip_edits
 from locate_core.project.project import Project
+from tests.synthetic import save_pair
 
 
 def mirrored(motion):
@@ -21,6 +22,19 @@ def add_takes(project, motions):
     for key, motion in motions.items():
         joints.write(folder / f"{key}.npz", motion)
     clip_edits.add(project, find_takes([folder]))
+
+
+def add_pair(project, key, *motions):
+    path = save_pair(project.path.parent / "takes" / f"{key}.bvh", *motions)
+    clip_edits.add(project, find_takes([path]))
+
+
+def sure(answer):
+    return [hit for hit in answer.hits if not hit.weak]
+
+
+def clips_of(answer):
+    return {hit.clip for hit in sure(answer)}
 
 
 def make_project(folder, motions):

@@ -2,10 +2,13 @@ import json
 import subprocess
 import sys
 
+import pytest
+
+from locate_core.locate.choice import search_model
 from locate_core.motion.library import find_takes
 from locate_core.project import clip_edits
-from locate_core.search.model import chosen_model
-from tests.search.takes import add_takes
+from tests.search.takes import add_takes, turned
+from tests.synthetic import save_take
 
 
 def test_json_has_a_line_for_each_query(cli, project):
@@ -14,14 +17,15 @@ def test_json_has_a_line_for_each_query(cli, project):
     assert (result.code, result.err) == (0, "")
     assert [(line["query"], len(line["hits"])) for line in lines] == [
         ("jump", 2),
-        ("banana", 0),
+        ("banana", 2),
         ("stage/whole@2-4", 2),
     ]
-    assert list(lines[0]["hits"][0]) == ["clip", "start", "end", "score"]
+    assert list(lines[0]["hits"][0]) == ["clip", "start", "end", "score", "weak", "matched"]
+    assert [line["hits"][0]["weak"] for line in lines] == [False, True, False]
 
 
 def test_a_printed_hit_can_be_given_back_as_an_example_or_a_mark(cli, project):
-    result = cli("search", project.path, "sat down", "--folder", "gym")
+    result = cli("search", project.path, "sitting", "--folder", "gym")
     hit = result.out.splitlines()[0].split(maxsplit=1)[1]
     assert "read as sit" in result.err
     assert "stage/whole@2" in cli("search", project.path, hit, "--top", 1).out
@@ -48,7 +52,18 @@ def test_missing_takes_are_indexed_first_and_a_bad_one_is_named_once(cli, projec
 def test_the_model_is_a_setting_of_the_project(cli, project):
     assert "choose from default, open" in cli("search", project.path, "sit", "--model", "big").err
     assert cli("search", project.path, "sit", "--model", "Open").out
-    assert chosen_model(project) == "open"
+    assert search_model(project).name == "open"
+
+
+def test_a_take_outside_the_project_can_be_the_example(cli, project, take, tmp_path):
+    path = save_take(tmp_path / "phone.npz", turned(take.cut(9, 29)))
+    pose = save_take(tmp_path / "pose.npz", take.cut(25.5, 25.55))
+    result = cli("search", project.path, f"{path}@3-8", pose, "--json", "--name", "whole")
+    jump, seated = (json.loads(line)["hits"][0] for line in result.out.splitlines())
+    assert (jump["start"], jump["end"]) == pytest.approx((12, 17), abs=1)
+    assert 23 < seated["start"] < 25.5 < seated["end"]
+    assert len(project.clips()) == 4
+    assert "not a stretch of 'phone.npz'" in cli("search", project.path, f"{path}@3-80").err
 
 
 def test_a_query_loads_no_torch(project):

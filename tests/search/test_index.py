@@ -1,46 +1,42 @@
-import pickle
-
 import numpy as np
 import pytest
 
-from locate_core.features.body import FPS
-from locate_core.features.windows import windows
+from locate_core.locate.text_model import text_model
 from locate_core.motion.motion import Motion
 from locate_core.motion.signature import recordings, signature
 from locate_core.project import clip_edits
-from locate_core.scan import Scan
 from locate_core.search import store
-from locate_core.search.indexer import Indexer
 from locate_core.search.library import Library
-from locate_core.search.model import search_model
 from locate_core.search.query import Filters
 from locate_core.workflows.search import index_missing
-from tests.search.takes import add_takes, clip_ids, make_project, middle, turned
+from tests.search.takes import (
+    add_pair,
+    add_takes,
+    clip_ids,
+    clips_of,
+    make_project,
+    middle,
+    sure,
+    turned,
+)
 
 
 def due(project):
-    return [clip.key for clip in store.unindexed(project, search_model())]
+    return [clip.key for clip in store.unindexed(project, text_model("default"))]
 
 
 def test_only_new_and_changed_files_are_redone(project, take):
     assert due(project) == []
-    add_takes(project, {"stage/walk": take.cut(11, 17), "new": take.cut(0, 3)})
-    assert due(project) == ["stage/walk", "new"]
-    store.store_entries(project, {clip_ids(project)["new"]: entry_of(take.cut(0, 3))})
+    add_takes(project, {"stage/one": take.cut(11, 17), "new": take.cut(0, 3)})
+    assert due(project) == ["stage/one", "new"]
     index_missing(project)
     assert due(project) == []
 
 
-def entry_of(motion, cut=None):
-    indexer = Indexer(search_model(), "cpu")
-    indexer.add(motion, cut)
-    return indexer.finish([Scan("stamp")])[0]
-
-
 def test_a_refresh_reads_only_what_changed_and_equals_a_fresh_load(project, take, monkeypatch):
     before = Library(project)
-    add_takes(project, {"stage/walk": take.cut(11, 17)})
-    clip_edits.remove(project, [clip_ids(project)["gym/jumps"]])
+    add_takes(project, {"stage/one": take.cut(11, 17)})
+    clip_edits.remove(project, [clip_ids(project)["gym/two"]])
     index_missing(project)
     fresh, read, entries = Library(project), [], store.entries
     monkeypatch.setattr(
@@ -48,15 +44,15 @@ def test_a_refresh_reads_only_what_changed_and_equals_a_fresh_load(project, take
     )
     after = Library(project, before)
     assert len(read) == 1
-    assert {hit.clip for hit in after.search("jump").hits} == {"stage/whole", "stage/walk"}
-    assert [h.clip for h in after.search("jump").hits] == [
-        h.clip for h in fresh.search("jump").hits
+    assert clips_of(after.search("jump")) == {"stage/whole", "stage/one"}
+    assert [(h.clip, h.start_s) for h in sure(after.search("jump"))] == [
+        (h.clip, h.start_s) for h in sure(fresh.search("jump"))
     ]
-    assert {hit.clip for hit in before.search("jump").hits} == {"stage/whole", "gym/jumps"}
+    assert clips_of(before.search("jump")) == {"stage/whole", "gym/two"}
 
 
 def test_undoing_a_removal_brings_the_take_back(project):
-    edit = clip_edits.remove(project, [clip_ids(project)["gym/jumps"]])
+    edit = clip_edits.remove(project, [clip_ids(project)["gym/two"]])
     without = Library(project)
     project.database.replay(edit.inverse())
     assert (len(without), len(Library(project, without)), due(project)) == (3, 4, [])
@@ -68,7 +64,7 @@ def test_a_take_on_an_unplugged_drive_can_still_be_found(project):
 
 
 def test_a_damaged_row_is_made_again(project):
-    project.database.query("UPDATE index_takes SET cells = x'00' WHERE clip_id = 1")
+    project.database.query("UPDATE index_subjects SET cells = x'00' WHERE clip_id = 1")
     assert (len(due(project)), len(Library(project))) == (1, 3)
 
 
@@ -78,18 +74,14 @@ def test_an_empty_project_says_that_nothing_is_indexed(tmp_path):
     assert (library.search("walk").note, library.copies()) == ("No take has been indexed yet.", [])
 
 
-def test_a_proposers_windows_give_the_same_entry(take):
-    shared = pickle.loads(pickle.dumps(entry_of(take, windows(take.joints_at(FPS)))))
-    assert np.array_equal(shared.cells, entry_of(take).cells)
-
-
 @pytest.mark.parametrize("frames", [1, 7, 9, 33])
 def test_the_shortest_takes_can_be_indexed_and_asked_about(tmp_path, take, frames):
     with make_project(tmp_path, {"short": Motion(take.joints[:frames], 30)}) as project:
         index_missing(project)
         library = Library(project)
         assert (due(project), len(library)) == ([], 1)
-    assert all(hit.end_s <= frames / 30 for hit in library.search("stand").hits)
+    for query in ("stand", "a person stands still", "turn 90", "short@0"):
+        assert all(hit.end_s <= frames / 30 for hit in library.search(query).hits)
     assert all(hit.start_s > 0 for hit in library.search(f"short@0-{frames / 30}").hits)
 
 
@@ -97,8 +89,20 @@ def test_times_hold_across_the_windows_and_cuts_of_a_long_take(tmp_path, take):
     long = Motion(np.concatenate([take.cut(fps=50).joints] * 6), 50)
     with make_project(tmp_path, {"long": long}) as project:
         index_missing(project)
-        hits = Library(project).search("sit", 20, Filters(min_duration_s=2)).hits
-    assert sorted(map(middle, hits)) == pytest.approx(25.5 + 30 * np.arange(6), abs=1)
+        hits = sure(Library(project).search("sit", 20, Filters(min_duration_s=2)))
+    assert sorted(map(middle, hits)) == pytest.approx(25.5 + 30 * np.arange(6), abs=1.2)
+
+
+def test_each_person_of_a_take_is_found_under_their_own_name(tmp_path, take):
+    walker, jumper = take.cut(0, 5.5, 30), take.cut(11.5, 17, 30)
+    with make_project(tmp_path, {}) as project:
+        add_pair(project, "duet", walker, jumper)
+        index_missing(project)
+        library, (_, second) = Library(project), project.people(clip_ids(project)["duet"])
+    assert (len(library), clips_of(library.search("walk"))) == (1, {"duet"})
+    hit = library.search("jump").hits[0]
+    assert (hit.clip, hit.subject_id) == ("duet (person 2)", second.id)
+    assert library.search("duet (person 2)@1-3").reading.startswith("like duet (person 2)")
 
 
 def test_a_recording_is_known_on_another_rig_and_at_another_rate(take):

@@ -7,30 +7,90 @@ from scipy.spatial.transform import Rotation
 
 from locate_core.errors import InputError
 from locate_core.labels.span import Span
+from locate_core.locate.choice import choose_search_model
 from locate_core.motion.motion import Motion
-from locate_core.project import class_edits, span_edits
-from locate_core.project.records import Moment
-from locate_core.scan import Scan
+from locate_core.project import class_edits, clip_edits, span_edits
+from locate_core.project.records import Moment, ProposalSet
 from locate_core.search import ranking
 from locate_core.search.library import Library
-from locate_core.search.model import choose_model
 from locate_core.search.query import Filters
 from locate_core.workflows.search import index_missing
-from tests.search.takes import add_takes, clip_ids, middle, mirrored, turned
+from tests.search.takes import add_takes, clip_ids, clips_of, middle, mirrored, sure, turned
 
 WHOLE = Filters(name="whole")
 
 
 @pytest.mark.parametrize(("word", "start_s", "end_s"), [("jumping", 12, 17), ("sat", 23, 28)])
 def test_a_word_finds_its_moment(library, word, start_s, end_s):
-    hits = library.search(word, filters=WHOLE).hits
+    hits = sure(library.search(word, filters=WHOLE))
     assert hits and all(start_s < middle(hit) < end_s for hit in hits)
 
 
 @pytest.mark.parametrize("text", ["kick", "cartwheel", "crawl", "walk backwards", "sit then jump"])
-def test_what_is_not_there_is_not_padded(library, text):
+def test_what_is_not_there_gives_only_weak_hits(library, text):
     answer = library.search(text)
-    assert (answer.hits, answer.note) == ([], "Nothing fits.")
+    assert not sure(answer) and answer.note.startswith("Nothing fits")
+
+
+@pytest.mark.parametrize(
+    ("text", "start_s", "end_s"),
+    [
+        ("a person jumps up and down on the spot several times", 11, 18),
+        ("someone lowers themselves onto a chair and rests there", 21, 30),
+    ],
+)
+def test_a_sentence_finds_its_moment(library, text, start_s, end_s):
+    hit = library.search(text, filters=WHOLE).hits[0]
+    assert start_s < middle(hit) < end_s and not hit.weak
+
+
+@pytest.mark.parametrize("text", ["walk", "jump", "turn", "stand", "sit", "kick"])
+def test_a_hit_is_no_fragment(library, text):
+    assert all(hit.end_s - hit.start_s > 0.95 for hit in library.search(text).hits)
+
+
+def test_the_angle_and_side_of_a_turn_are_measured(project, take):
+    still = take.joints[:1] - take.joints[0, 0] * [1, 0, 1]
+    share = np.linspace(-1, 2, 120).clip(0, 1)[:, None]
+    turns = {f"t{name}": degrees for name, degrees in zip("abc", (90, -90, 180), strict=True)}
+    spun = {
+        key: still @ Rotation.from_euler("y", degrees * share, degrees=True).as_matrix().mT
+        for key, degrees in turns.items()
+    }
+    add_takes(project, {f"angles/{key}": Motion(j.astype("f4"), 30) for key, j in spun.items()})
+    index_missing(project)
+
+    def angles(text):
+        answer = Library(project).search(text, filters=Filters(folder="angles", copies=True))
+        return {turns[key.removeprefix("angles/")] for key in clips_of(answer)}
+
+    assert angles("turn 90") == {90, -90}
+    assert angles("turn right 90 degrees") == {-90}
+    assert angles("turn 180") == angles("half turn to the left") == {180}
+    assert angles("spin 360") == set()
+
+
+def test_names_folders_notes_and_tags_are_searched_and_named(project, take):
+    add_takes(project, {"combat/Zorblax_Death_01": take.cut(0, 3), "noted": take.cut(3, 6)})
+    index_missing(project)
+    clip_edits.set_note(project, clip_ids(project)["noted"], "retake, too quixotic")
+    project.database.query("INSERT INTO tags VALUES (NULL, ?, 'hero')", clip_ids(project)["noted"])
+    library = Library(project)
+    for text, clip, field in [
+        ("zorblax death", "combat/Zorblax_Death_01", "name"),
+        ("combat", "combat/Zorblax_Death_01", "folder"),
+        ("quixotic", "noted", "note"),
+        ("heroes", "noted", "tag"),
+    ]:
+        hit = library.search(text).hits[0]
+        assert (hit.clip, hit.matched, hit.weak) == (clip, (field,), False)
+        assert hit.end_s - hit.start_s == pytest.approx(3)
+
+
+def test_a_pose_can_be_the_example(library):
+    answer = library.search("gym/Three [2]@3.5", filters=WHOLE)
+    assert answer.reading == "the pose of gym/Three [2] at 3.5 s"
+    assert answer.hits[0].start_s < 25.5 < answer.hits[0].end_s
 
 
 def test_order_matters(library):
@@ -55,7 +115,7 @@ def test_overlap_and_negation_tell_a_curved_walk_from_a_straight_one(project, ta
     index_missing(project)
     for text, expected in (("walk while turning", "curved"), ("walk not turn", "straight")):
         hits = Library(project).search(text, filters=Filters(folder="pair", copies=True)).hits
-        assert {hit.clip for hit in hits} == {f"pair/{expected}"}
+        assert hits[0].clip == f"pair/{expected}" and hits[0].score > 2 * hits[-1].score
 
 
 def test_a_mirror_swaps_left_and_right(project, take):
@@ -103,14 +163,14 @@ def test_copies_of_a_recording_are_flagged_and_shown_once(project, take):
 
 def test_filters(library):
     def hits(**options):
-        return library.search("walk or jump or sit", 50, Filters(**options)).hits
+        return sure(library.search("walk or jump or sit", 50, Filters(**options)))
 
-    assert {hit.clip for hit in hits(folder="GYM/")} == {"gym/jumps", "gym/Sit [2]"}
+    assert {hit.clip for hit in hits(folder="GYM/")} == {"gym/two", "gym/Three [2]"}
     assert not hits(folder="gy")
-    assert {hit.clip for hit in hits(name="sit [2]")} == {"gym/Sit [2]"}
-    assert {hit.clip for hit in hits(name="w*k")} == {"stage/walk"}
-    assert {hit.clip for hit in hits(min_speed=0.5)} == {"stage/whole", "stage/walk"}
-    assert "stage/walk" not in {hit.clip for hit in hits(max_speed=0.3)}
+    assert {hit.clip for hit in hits(name="three [2]")} == {"gym/Three [2]"}
+    assert {hit.clip for hit in hits(name="o*e")} == {"stage/one"}
+    assert {hit.clip for hit in hits(min_speed=0.5)} == {"stage/whole", "stage/one"}
+    assert "stage/one" not in {hit.clip for hit in hits(max_speed=0.3)}
     assert {hit.end_s - hit.start_s > 3.5 for hit in hits(min_duration_s=3.5)} == {True}
     assert {hit.end_s - hit.start_s < 3.5 for hit in hits(max_duration_s=3.5)} == {True}
     assert len(hits(one_per_take=True)) == 4
@@ -122,11 +182,11 @@ def test_filters(library):
 def test_marks_refine_the_list(library):
     query = "walk or jump or sit"
     hits = {hit.clip: hit for hit in library.search(query).hits}
-    for good, bad in itertools.permutations(["gym/jumps", "gym/Sit [2]"]):
+    for good, bad in itertools.permutations(["gym/two", "gym/Three [2]"]):
         refined = library.search(query, good=[hits[good]], bad=[hits[bad]]).hits
-        assert bad not in {hit.clip for hit in refined}
+        assert bad not in {hit.clip for hit in refined if not hit.weak}
         best = next(hit for hit in refined if hit.clip == "stage/whole")
-        assert middle(best) == pytest.approx(14.5 if good == "gym/jumps" else 25.5, abs=2.5)
+        assert middle(best) == pytest.approx(14.5 if good == "gym/two" else 25.5, abs=2.5)
 
 
 def test_labels_come_first_just_as_they_were_drawn(project):
@@ -145,22 +205,22 @@ def test_labels_come_first_just_as_they_were_drawn(project):
 
 
 def test_a_rejected_proposal_is_not_offered_again(project):
-    clip_id = clip_ids(project)["gym/Sit [2]"]
-    project.store_scans({clip_id: Scan("s", 240, 30, model="m", spans=[Span("sit", 0, 8, 0.9)])})
+    clip_id = clip_ids(project)["gym/Three [2]"]
+    project.store_proposals(ProposalSet("m", {clip_id: [Span("sit", 0, 8, 0.9)]}))
     span_edits.remove(project, project.proposals(clip_id))
-    assert {hit.clip for hit in Library(project).search("sit").hits} == {"stage/whole"}
+    assert clips_of(Library(project).search("sit")) == {"stage/whole"}
 
 
 def test_labelling_one_hit_starts_a_class_that_finds_more(project):
     span_edits.label_moments(project, Library(project).search("jump", 1, WHOLE).hits, "Boing 2")
     first, second, *_ = Library(project).search("boing 2", filters=Filters(one_per_take=True)).hits
-    assert first.labelled and (second.clip, second.labelled) == ("gym/jumps", False)
+    assert first.labelled and (second.clip, second.labelled) == ("gym/two", False)
     class_edits.rename(project, project.class_ids()["boing 2"], "跳")
     assert Library(project).search("跳").hits[0] == Library(project).search("boing 2").hits[0]
 
 
 def test_the_open_model_searches_too(project):
-    choose_model(project, "open")
+    choose_search_model(project, "open")
     assert not len(Library(project))
     index_missing(project)
     library = Library(project)
@@ -168,10 +228,10 @@ def test_the_open_model_searches_too(project):
     assert 12 < middle(library.search("jump", filters=WHOLE).hits[0]) < 17
 
 
-def test_a_library_too_big_for_one_sheet_gives_the_same_hits(library, monkeypatch):
-    whole = library.search("walk", 50).hits
-    monkeypatch.setattr(ranking, "SHEET_CELLS", 1)
-    pieces = library.search("walk", 50).hits
+def test_a_library_too_big_for_one_shortlist_gives_the_same_hits(library, monkeypatch):
+    whole = sure(library.search("walk", 50))
+    monkeypatch.setattr(ranking, "SHORTLIST_CELLS", 1)
+    pieces = sure(library.search("walk", 50))
     assert [(h.clip, h.start_s) for h in pieces] == [(h.clip, h.start_s) for h in whole]
 
 

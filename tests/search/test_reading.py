@@ -5,22 +5,21 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from locate_core.errors import InputError
-from locate_core.labels.vocabulary import BT20
-from locate_core.search.lexicon import concept_called, concepts, lineage
-from locate_core.search.model import MODELS, search_model
+from tests.search.takes import sure
 
 
 @pytest.mark.parametrize(
     ("text", "reading"),
     [
-        ("Punching", "punch"),
-        ("someone picks it up", "lift"),
-        ("SlowWalk_02", "slow while walk"),
+        ("Punching", "punching"),
+        ("Kicks", "kick"),
+        ("SlowWalk_02", "slow walk 02"),
         ("cartwhel", "cartwheel"),
-        ("walks backwards", "walk while backward"),
-        ("boxing", "boxing"),
-        ("lift a box", "lift something while box"),
-        ("golf", "golf (as swing)"),
+        ("jump up and down", "jump up and down"),
+        ("walk to the left", "walk to the left"),
+        ("turn 180", "turn 180 (measured: 180°)"),
+        ("someone picks it up", "a sentence: picks it up"),
+        ("a man runs, then he jumps without stopping", "a sentence: run then (jump, not stopping)"),
         ("run then jump", "run then jump"),
         ("run, and then jump", "run then jump"),
         ("run -> jump", "run then jump"),
@@ -54,9 +53,9 @@ def test_a_query_is_read_as_it_was_meant(library, text, reading):
         ("while walking", "'while' needs an action before"),
         ("sit not", "'not' needs an action after"),
         ("not stand", "'not' needs something to look for"),
-        ("walk " * 200, "the limit is 500"),
+        ("walk " * 201, "the limit is 1,000"),
         ("stage/whole@", "is not CLIP@START-END"),
-        ("stage/whole@3", "is not CLIP@START-END"),
+        ("stage/whole@31", "which lasts 30 s"),
         ("stage/whole@nan-inf", "is not CLIP@START-END"),
         ("@1-2", "is not CLIP@START-END"),
         ("stage/whole@4-2", "4 s to 2 s is not a stretch"),
@@ -77,29 +76,27 @@ def test_an_example_may_be_typed_in_several_ways(library, text):
 
 
 @pytest.mark.parametrize(
-    "text",
-    [
-        "xyzzy",
-        "banana",
-        "the",
-        "???",
-        "quarterly tax report",
-        "purple elephant",
-        "walk then banana",
-    ],
+    "text", ["xyzzy", "banana", "the", "???", "quarterly tax invoices", "walk then xyzzy"]
 )
-def test_what_is_no_action_finds_nothing(library, text):
+def test_what_is_no_action_convinces_nobody(library, text):
     answer = library.search(text)
-    assert not answer.hits
+    assert not sure(answer)
     assert answer.note.startswith("Nothing fits")
 
 
-def test_words_that_are_not_known_are_named(library):
-    assert library.search("walk nonchalantly").note == "Passed over 'nonchalantly'."
-    assert "Did you mean 'kick'?" in library.search("kik").note
+def test_no_word_is_dropped_or_changed_silently(library):
+    assert library.search("walk zzyzx").note == "Passed over 'zzyzx', which is not a known word."
+    assert "Read 'jupm' as 'jump'." in library.search("jupm").note
+    assert "knows little of 'invoices'" in library.search("walk invoices").note
 
 
-WORDS = "walk jump sit left not then while after before or and to , - ( @ 1-2 stage/walk é zzz"
+@pytest.mark.parametrize("text", ["a person walks and then", "a man, while", "he does not move"])
+def test_a_sentence_is_never_refused_for_its_grammar(library, text):
+    answer = library.search(text)
+    assert answer.hits or answer.note.startswith("Nothing fits")
+
+
+WORDS = "walk jump sit left not then while after before or and to , - ( @ 1-2 stage/one é zzz"
 
 
 @given(st.lists(st.sampled_from(WORDS.split()), max_size=7).map(" ".join) | st.text(max_size=20))
@@ -111,21 +108,6 @@ def test_any_text_gets_sound_hits_or_a_message(library, text):
     else:
         assert all(0 <= hit.start_s < hit.end_s <= 30 and 0 < hit.score <= 1 for hit in hits)
         assert [hit.score for hit in hits] == sorted((hit.score for hit in hits), reverse=True)
-
-
-def test_each_phrase_of_the_lexicon_has_one_meaning():
-    for concept in concepts().values():
-        assert {concept_called(phrase) for phrase in concept.phrases} == {concept.name}
-        assert lineage(concept.name) <= concepts().keys()
-
-
-def test_the_default_model_can_look_for_every_concept():
-    assert [name for name in concepts() if not search_model().taught(name)] == []
-
-
-@pytest.mark.parametrize("name", MODELS)
-def test_both_models_know_the_starting_classes(name):
-    assert all(search_model(name).taught(concept_called(action)) for action in BT20)
 
 
 def test_all_114_classes_are_understood(library, data):

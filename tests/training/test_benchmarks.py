@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from locate_core.motion.formats.options import ReadOptions
-from locate_core.training.benchmarks import read_benchmark
-from locate_core.training.sources import from_folder
+from locate_core.training.data.benchmarks import read_benchmark
+from locate_core.training.data.sources import from_folder
 from tests.synthetic import settings
 
 QUICK = settings("schedule.steps=2")

@@ -8,21 +8,21 @@ from locate_core.errors import InputError
 from locate_core.labels.formats import read_labels
 from locate_core.labels.span import Span
 from locate_core.motion.formats.options import ReadOptions
-from locate_core.training.batches import Batches
-from locate_core.training.dataset import Take, hold_out
+from locate_core.training.data.batches import Batches
+from locate_core.training.data.dataset import Dataset, TrainingTake, hold_out
+from locate_core.training.data.sources import from_folder, with_unlabelled
 from locate_core.training.recipe import recipe_for
-from locate_core.training.sources import from_folder, with_unlabelled
 from tests.synthetic import acted, save_library, save_take
 
 PLAIN = [f"augment.{name}=0" for name in ("speed", "noise_m", "bend", "style", "close_up")]
 
 
 def take(seed, **changes):
-    return replace(Take(f"take{seed}", *acted(seed), math.inf), **changes)
+    return replace(TrainingTake(f"take{seed}", *acted(seed), math.inf), **changes)
 
 
-def batch_of(takes, *changes):
-    return Batches(takes, ["wave", "hop"], recipe_for("default", changes), [0])[0]
+def batch_of(takes, *changes, classes=("wave", "hop")):
+    return Batches(takes, Dataset(classes, takes, []), recipe_for("default", changes), [0])[0]
 
 
 def test_targets_lie_where_the_action_is_whatever_the_crop_and_speed():
@@ -37,7 +37,9 @@ def test_targets_lie_where_the_action_is_whatever_the_crop_and_speed():
 
 
 def test_a_batch_depends_only_on_its_number():
-    batches = Batches([take(0), take(1)], ["wave", "hop"], recipe_for("default"), [0])
+    batches = Batches(
+        [take(0), take(1)], Dataset(["wave", "hop"], [], []), recipe_for("default"), [0]
+    )
     assert batches[3].features.equal(batches[3].features)
     assert not batches[3].features.equal(batches[4].features)
 
@@ -50,6 +52,22 @@ def test_unlabelled_time_is_never_background():
 
     batch = batch_of([take(0, labelled_s=6, spans=[Span("wave", 1, 2)])], *PLAIN)
     assert batch.targets.known[batch.features[..., -1] != 0].mean() == pytest.approx(0.5, abs=0.06)
+
+
+def test_a_class_that_a_take_was_not_reviewed_for_is_not_taught_as_absent():
+    batch = batch_of([take(0, spans=[Span("wave", 1, 2)], reviewed=frozenset(["wave"]))], *PLAIN)
+    known = batch.targets.known[batch.features[..., -1] != 0].mean(0)
+    assert known.tolist() == pytest.approx([1, 0], abs=0.02)
+
+
+@pytest.mark.parametrize("classes", [("wave left", "wave right"), ("wave left",)])
+def test_a_mirror_never_teaches_left_as_right(classes):
+    motion, spans = acted(0, actions=("wave",))
+    left = TrainingTake("a", motion, [replace(s, label="wave left") for s in spans], math.inf)
+    batch = batch_of([left], *PLAIN, classes=classes)
+    higher = batch.features[..., 69] - batch.features[..., 70]  # the left wrist, over the right
+    for column, sign in zip(range(len(classes)), (1, -1), strict=False):
+        assert (sign * higher[batch.targets.steps[..., column] == 1]).quantile(0.2) > 0.1
 
 
 def test_holding_out_keeps_copies_together_and_earlier_choices():

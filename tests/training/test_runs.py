@@ -5,23 +5,26 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pytest
 import torch
 from safetensors.torch import load_file
 
+from locate_core.features.windows import windows
 from locate_core.labels.formats import read_labels
 from locate_core.locate.card import read_card
 from locate_core.locate.model import LocATe
 from locate_core.locate.proposer import Proposer
 from locate_core.motion.formats import read_motion
 from locate_core.motion.formats.options import ReadOptions
+from locate_core.motion.motion import Motion
 from locate_core.training import stages
-from locate_core.training.course import Course
+from locate_core.training.data.sources import from_folder
+from locate_core.training.job import TrainingJob
+from locate_core.training.pipeline import train
 from locate_core.training.recipe import recipe_for
 from locate_core.training.runs import Run
-from locate_core.training.sources import from_folder
-from locate_core.training.teaching import train
-from tests.synthetic import TINY, acted, save_library, settings
+from tests.synthetic import TINY, acted, save_library, save_pair, settings
 
 
 @pytest.fixture(scope="module")
@@ -36,7 +39,7 @@ def inputs(library):
 
 def course_on(library, *changes):
     data = from_folder(library / "takes", read_labels(library / "labels.json"), ReadOptions())
-    return Course(data, recipe_for("default", [*TINY, *changes]), torch.device("cpu"))
+    return TrainingJob(data, recipe_for("default", [*TINY, *changes]), torch.device("cpu"))
 
 
 def test_train_predict_and_evaluate(cli, library, inputs, tmp_path):
@@ -131,12 +134,12 @@ def test_a_loss_that_is_not_a_number_ends_the_run_with_its_cause(cli, inputs, tm
 def test_a_batch_goes_through_in_parts_when_memory_runs_out(library, tmp_path, monkeypatch):
     forward, sizes = LocATe.forward, []
 
-    def scarce(network, features):
+    def scarce(network, features, **options):
         if network.training:
             sizes.append(len(features))
             if len(features) > 2:
                 raise torch.OutOfMemoryError
-        return forward(network, features)
+        return forward(network, features, **options)
 
     monkeypatch.setattr(LocATe, "forward", scarce)
     train(course_on(library, "schedule.steps=2", "schedule.rows=4"), Run(tmp_path))
@@ -167,6 +170,37 @@ def test_fine_tuning_adds_classes_and_keeps_the_others_and_the_terms(cli, inputs
     assert {"wave", "hop"} <= {span.label for span in new.propose([acted(99)[0]])[0]}
     report = Run(tmp_path).report()
     assert report["validation"]["mAP@0.5"] > 50 > report["rival"]["mAP@0.5"]
+
+
+def test_a_model_that_is_trained_on_pairs_sees_what_the_partner_does(cli, tmp_path):
+    """Only the second person acts, and the file's labels do not say so."""
+    database = {}
+    for seed in range(5):
+        (motion, spans), (idle, _) = acted(seed, 8), acted(seed, 1)
+        watcher = Motion(idle.joints[:1].repeat(motion.frames, 0) + np.float32([1, 0, 0]), 30)
+        save_pair(tmp_path / "takes" / f"{seed}.bvh", watcher, motion)
+        database[seed] = {
+            "subset": "training" if seed else "validation",
+            "annotations": [{"label": s.label, "segment": [s.start_s, s.end_s]} for s in spans],
+        }
+    (tmp_path / "labels.json").write_text(json.dumps({"database": database}))
+    inputs = ("--motions", tmp_path / "takes", "--labels", tmp_path / "labels.json")
+    assert (
+        cli("train", *inputs, "--out", tmp_path / "run", *settings("schedule.steps=100")).code == 0
+    )
+    assert read_card(tmp_path / "run").parts[0].model.input == "pair"
+    assert Run(tmp_path / "run").report()["validation"]["mAP@0.5"] > 70
+
+
+def test_a_network_that_grows_to_read_a_partner_starts_out_as_it_was():
+    alone = LocATe(recipe_for("default", TINY).model, 2).eval()
+    grown = alone.with_classes([0, 1], recipe_for("default", TINY).for_pairs().model).eval()
+    people = np.stack([acted(0)[0].joints, acted(1)[0].joints], axis=1)
+    one, other = (
+        network(torch.from_numpy(windows(people, network.config.input)[0].features)[None]).steps
+        for network in (alone, grown)
+    )
+    torch.testing.assert_close(one, other, atol=1e-4, rtol=1e-4)
 
 
 def torchrun(*arguments):

@@ -11,7 +11,7 @@ from app.state.playback import SPEEDS
 from app.state.session import Session
 from app.widgets.basic import clock_text, column, having, row, text_label, toolbar
 from app.widgets.theme import icon
-from locate_core.project.project import WEAKEST_PROPOSAL
+from locate_core.labels.span import WEAKEST_PROPOSAL
 
 _PLAYING = ("start", "frame_back", "play", "frame_on", "end", "loop")
 _EDITING = (

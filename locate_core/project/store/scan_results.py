@@ -1,14 +1,11 @@
 """Storing what reading each clip's file gave. It is not an edit, so it is not undone."""
 
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 import numpy as np
 
 from locate_core.labels.clock import Clock
-from locate_core.labels.span import Span
-from locate_core.project.records import ProposalSet
-from locate_core.project.store import proposals, subjects
+from locate_core.project.store import subjects
 from locate_core.project.store.database import DamagedError, Database
 from locate_core.scan import Scan
 
@@ -22,20 +19,14 @@ def store_scans(database: Database, scans: Mapping[int, Scan]) -> None:
     if all(_is_known(database, clip_id, scan) for clip_id, scan in scans.items()):
         return  # Viewing a clip writes nothing.
     with database.transaction():
-        proposed = defaultdict[str, dict[int, Sequence[Span]]](dict)
         for clip_id, scan in scans.items():
             store_scan(database, clip_id, scan)
-            if scan.model and not scan.error:
-                proposed[scan.model][clip_id] = scan.spans
-        for model, spans in proposed.items():
-            proposals.store(database, ProposalSet(model, spans))
 
 
 def _is_known(database: Database, clip_id: int, scan: Scan) -> bool:
     sql = """SELECT 1 FROM scans JOIN originals USING (id, content)
         WHERE id = ? AND stamp = ? AND content = ? AND error IS NULL"""
-    plain = not (scan.error or scan.model)
-    return plain and bool(database.value(sql, clip_id, scan.stamp, scan.content))
+    return not scan.error and bool(database.value(sql, clip_id, scan.stamp, scan.content))
 
 
 def store_scan(database: Database, clip_id: int, scan: Scan) -> None:

@@ -1,1 +1,0 @@
-"""Making the two search models: `python -m locate_core.search.learning --help`."""

@@ -1,0 +1,1 @@
+"""From labelled takes to batches: where they come from, and how they are varied."""

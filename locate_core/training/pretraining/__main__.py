@@ -1,0 +1,50 @@
+"""The commands that make the files in `resources/`."""
+
+import shutil
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from locate_core.compute import choose_device, joined, rank
+from locate_core.language.words import WORDS_FILE
+from locate_core.locate.card import DEFAULT_MODEL, OPEN_MODEL, SHIPPED
+from locate_core.training import pipeline
+from locate_core.training.pretraining.corpus import corpus
+from locate_core.training.pretraining.recipes import job_for
+from locate_core.training.pretraining.word_vectors import teacher_vectors, vocabulary, write_words
+from locate_core.training.runs import Run
+
+Data = Annotated[Path, typer.Argument(help="The folder that holds cmu/, accad/ and the others.")]
+app = typer.Typer(add_completion=False)
+
+
+@app.command()
+def words(
+    data: Data, dictionary: Annotated[Path, typer.Argument(help="English words, one to a line.")]
+) -> None:
+    """Distil the word vectors. Both models must then be trained again."""
+    listed, common = vocabulary(dictionary.read_text("utf-8"), corpus(data, commercial=True))
+    write_words(WORDS_FILE, listed, teacher_vectors(listed), common)
+
+
+@app.command()
+def model(
+    name: Annotated[str, typer.Argument(help="open, or default, which starts from it.")],
+    data: Data,
+    runs: Annotated[Path, typer.Option(help="Where its run is kept, and resumed from.")],
+    changes: Annotated[list[str] | None, typer.Option("--set", help="As for `train`.")] = None,
+    device: str | None = None,
+) -> None:
+    """Train a shipped model."""
+    if name not in (DEFAULT_MODEL, OPEN_MODEL):
+        raise typer.BadParameter(f"choose from {', '.join(SHIPPED)}")
+    job, run = job_for(name, data, choose_device(device), changes or ()), Run(runs / name)
+    with joined(job.device):
+        pipeline.train(job, run)
+        if rank() == 0:
+            shutil.copyfile(run.weights, SHIPPED[name])
+
+
+if __name__ == "__main__":
+    app()
