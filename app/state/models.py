@@ -8,7 +8,7 @@ from app.state.confidence import Confidence
 from locate_core.errors import InputError
 from locate_core.labels.span import WEAKEST_PROPOSAL
 from locate_core.locate.card import DEFAULT_MODEL, identity, read_card
-from locate_core.locate.choice import choose_model, choose_search_model, chosen_model, search_model
+from locate_core.locate.choice import choose_model, chosen_model, search_model
 from locate_core.project.project import Project
 
 
@@ -17,11 +17,14 @@ class Models(QObject):
     family_changed = Signal()
     actor_runs_changed = Signal()
 
-    def adopt(self, project: Project) -> InputError | None:
-        """If the project's model is gone, the default stands in, and the result says why."""
+    def __init__(self, project: Project, parent: QObject) -> None:
+        super().__init__(parent)
         self._project = project
+
+    def reload(self) -> InputError | None:
+        """If the project's model is gone, the default stands in, and the result says why."""
         try:
-            self._load(chosen_model(project))
+            self._load(chosen_model(self._project))
         except InputError as error:
             self._load(DEFAULT_MODEL)
             return error
@@ -46,8 +49,8 @@ class Models(QObject):
 
     def follow(self) -> None:
         """Another window or a command may have chosen other models."""
-        if (chosen_model(self._project), self.family) != self._chosen:
-            self.adopt(self._project)
+        if self._choices() != self._loaded:
+            self.reload()
 
     def keep_confidence(self, level: float) -> None:
         self._project.set_setting(f"confidence {self.name}", level)
@@ -71,12 +74,18 @@ class Models(QObject):
         choose_model(self._project, str(folder or DEFAULT_MODEL), part)
         self.actor_runs_changed.emit()
 
-    def use_family(self, family: str) -> None:
-        choose_search_model(self._project, family)
-        self._load(self.choice)
+    def set_commercial(self, commercial: bool) -> None:
+        if commercial:
+            self._project.make_commercial()
+        else:
+            self._project.allow_non_commercial()
+        self.reload()
         self.family_changed.emit()
+
+    def _choices(self) -> tuple[object, ...]:
+        return chosen_model(self._project), self.family, self._project.commercial
 
     def _load(self, model: str) -> None:
         self.card, self.name, self.choice = read_card(model), identity(model), model
-        self._chosen = (chosen_model(self._project), self.family)
+        self._loaded = self._choices()
         self.changed.emit()

@@ -53,7 +53,7 @@ class Session(QObject):
         self.detections = Detections(self.playback, self)
         self.history, self.models, self.loader = (
             History(project.database, self),
-            Models(self),
+            Models(project, self),
             ClipLoader(self),
         )
         self.jobs = ProjectJobs(project, self.failed.emit, self.alerted.emit, self)
@@ -64,7 +64,7 @@ class Session(QObject):
         self.models.changed.connect(
             lambda: self.annotations.set_confidence(self.models.confidence())
         )
-        if error := self.models.adopt(project):
+        if error := self.models.reload():
             QTimer.singleShot(
                 0, self, lambda: self.noticed.emit(f"{error}. Using the default model.")
             )

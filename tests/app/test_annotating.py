@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication, QDialog, QLabel
+from PySide6.QtWidgets import QApplication, QDialog, QLabel, QMessageBox
 
 from app.dialogs.keys import KeysDialog
 from app.dialogs.model import ModelDialog
@@ -183,6 +183,17 @@ def test_a_dropped_folder_opens_and_each_bad_file_marks_its_own_row(studio, samp
 def test_the_model_dialog_shows_the_terms(ready):
     ready.click(ready.workspace.status.model)
     assert "non-commercial" in ready.dialog(ModelDialog).terms.text()
+
+
+def test_one_switch_makes_a_project_commercial_and_taking_it_back_asks(ready):
+    ready.click(ready.workspace.status.model)
+    switch, project = ready.dialog(ModelDialog).commercial, ready.session.project
+    switch.click()
+    assert project.commercial and ready.session.models.family == "open"
+    switch.click()
+    assert project.commercial and switch.isChecked()
+    QMessageBox.accept(ready.dialog(QMessageBox))
+    assert not project.commercial and not switch.isChecked()
 
 
 def test_users_text_is_never_markup(ready):
