@@ -102,7 +102,7 @@ def _toggle(part: str, title: str, keys: str, icon: str) -> Action:
 
 
 def _name_as(name: str, w: Workspace) -> None:
-    """The span that is being marked, or else the selection."""
+    """Give that class to the span that is being marked, or else to the selection."""
     if w.session.selection.mark_s is None:
         w.review.relabel(name)
     else:
@@ -136,7 +136,7 @@ def _more_like(w: Workspace) -> None:
 
 
 def menus() -> dict[str, list[Action | None]]:
-    """A row for each action, and None for a line across the menu."""
+    """The actions of each menu. None stands for a separator."""
     # fmt: off
     return {
         "File": [
@@ -164,7 +164,7 @@ def menus() -> dict[str, list[Action | None]]:
             Action("mark_start", "Mark a span's start", lambda w: w.spans.mark_start(), "I", "ray-start", _media),
             Action("mark_end", "Mark its end and name it", lambda w: w.spans.mark_end(), "O", "ray-end", _media),
             Action("relabel", "Relabel…", _name_by_picker, "R", "tag-outline", _nameable),
-            *(Action(f"class_{n}", f"Relabel as class {n}", partial(_name_by_digit, n - 1), str(n), when=_nameable) for n in range(1, 10)),
+            *(Action(f"class_{n}", f"Label as class {n}", partial(_name_by_digit, n - 1), str(n), when=_nameable) for n in range(1, 10)),
             None,
             Action("set_start", "Set start to the playhead", lambda w: w.spans.set_edge(START), "[", when=_edges),
             Action("set_end", "Set end to the playhead", lambda w: w.spans.set_edge(END), "]", when=_edges),

@@ -76,6 +76,7 @@ class Commands(dict[str, QAction]):
         built = QAction(
             action.title, self._workspace, checkable=bool(action.checked), iconText=action.short
         )
+        built.setData(action.title)  # Undo and Redo change their text.
         if action.icon:
             built.setIcon(icon(action.icon))
         built.triggered.connect(partial(self._run, action))

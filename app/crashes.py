@@ -16,7 +16,7 @@ LOG_NAME = "locate-studio.log"
 
 
 def report_crashes(window: QWidget, home: Path) -> None:
-    """Qt hands `sys.excepthook` whatever a slot raises, and carries on."""
+    """Log and show whatever a slot raises. Qt hands it to `sys.excepthook`, and carries on."""
     path, log = home / LOG_NAME, logging.getLogger("locate-studio")
     log.handlers = [
         RotatingFileHandler(path, maxBytes=10**6, backupCount=1, encoding="utf-8", delay=True)

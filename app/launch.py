@@ -19,7 +19,7 @@ def main() -> None:
 
 
 def _is_command(word: str) -> bool:
-    """A misspelt command counts, so that it gets a correction and not a window."""
+    """Whether a word is a subcommand, or a misspelt one, which should get a correction."""
     from locate_core.cli import COMMANDS
 
     return word in COMMANDS or (

@@ -8,10 +8,12 @@ from pathlib import Path
 
 from platformdirs import user_data_path
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QSurfaceFormat
 from PySide6.QtWidgets import QApplication
 
 from app.crashes import report_crashes
 from app.dialogs.recovery import open_project
+from app.panels.viewport.opengl import surface_format
 from app.state.preferences import Preferences
 from app.widgets.theme import apply_theme
 from app.window import Window
@@ -23,9 +25,10 @@ _DISPLAYS = {"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"}
 
 
 def run_window(paths: list[Path]) -> int | str:
-    """The exit status, or why the window did not open."""
+    """Run until the window closes. Returns the exit status, or why it did not open."""
     if sys.platform == "linux" and not _DISPLAYS & os.environ.keys():
         return "There is no display for the window. 'locate-studio --help' lists what runs without one."
+    QSurfaceFormat.setDefaultFormat(surface_format())  # macOS needs it first, for a core profile.
     QApplication.setAttribute(Qt.ApplicationAttribute.AA_ShareOpenGLContexts)
     application = QApplication(["locate-studio"])
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Every edit is on disk, so Ctrl+C may just quit.

@@ -35,7 +35,7 @@ from app.panels.viewport.panel import Viewer
 from app.panels.viewport.stage import Stage
 from app.state.preferences import Preferences
 from app.state.session import Session
-from app.widgets.basic import column
+from app.widgets.basic import column, divider
 from app.widgets.docks import add_dock, open_temporary
 from locate_core.errors import InputError
 from locate_core.project.project import Project
@@ -107,7 +107,7 @@ class Workspace(QMainWindow):
         self.setStatusBar(self.status)
         self.setTabPosition(_Area.AllDockWidgetAreas, QTabWidget.TabPosition.North)
         labels = QWidget()
-        column(labels, self.classes, self.inspector)
+        column(labels, self.classes, divider(), self.inspector)
         left = self._docks(_Area.LeftDockWidgetArea, Library=self.library, Search=self.search)
         right = self._docks(_Area.RightDockWidgetArea, Labels=labels, Training=self.training)
         bottom = self._docks(_Area.BottomDockWidgetArea, Timeline=self.timeline)
@@ -118,7 +118,7 @@ class Workspace(QMainWindow):
             self.restoreState(saved)
 
     def _docks(self, area: Qt.DockWidgetArea, **panels: QWidget) -> QDockWidget:
-        """Returns the first, which is in front."""
+        """Add panels as tabs, named by the keywords. Returns the first dock, which is in front."""
         first, *_ = [add_dock(self, area, title, panel) for title, panel in panels.items()]
         first.raise_()
         return first
@@ -148,7 +148,7 @@ class Workspace(QMainWindow):
         self.commands.refresh()
 
     def _report(self, error: InputError) -> None:
-        """Trouble with a file needs an answer. A key that did not apply needs only a word."""
+        """An error about a file gets a dialog. Any other only goes to the status bar."""
         if error.path:
             show_message(self, str(error))
         else:

@@ -10,6 +10,7 @@ _HEAD = """# Keys
 `?` shows these in the window, and Ctrl+P finds any action by name, with or without a key.
 **Help > Change the keys** gives an action others. On macOS, Ctrl is Command.
 """
+_DIGITS = ("`1` to `9`", "Label the selection, or from the mark to here, as that class")
 
 
 def page():
@@ -20,7 +21,7 @@ def page():
             if action and action.keys and action.keys not in list("23456789"):
                 names = dict.fromkeys(action.keys.replace("Return", "Enter").split())
                 keys = ", ".join(f"`{name}`" for name in names)
-                row = ("`1` to `9`", "Relabel as that class") if action.keys == "1" else None
+                row = _DIGITS if action.keys == "1" else None
                 rows.append("| {} | {} |".format(*row or (keys, action.title.rstrip("…"))))
         if rows:
             lines += [f"## {menu}\n", "| Keys | Action |", "| --- | --- |", *rows, ""]

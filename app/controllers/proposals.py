@@ -65,7 +65,7 @@ class ProposalScheduler(QObject):
             queue.request(own, first=len(own) == 1)
 
     def propose_remaining(self) -> None:
-        """For every clip that is not done and lacks proposals, videos included."""
+        """Propose for every clip that is not done and lacks proposals, videos included."""
         self._catch_up()
         self._session.jobs.run_in_thread(
             videos, lambda clips: self.propose([c for c in clips if not (c.model or c.done)])
@@ -88,7 +88,7 @@ class ProposalScheduler(QObject):
             self.takes.request([clip], first=True)
 
     def _edited(self, edit: Edit) -> None:
-        """A clip may now be read another way, or from another place."""
+        """Propose again if an edit changed where a clip's file is, or how it is read."""
         rows = ((c.before, c.after) for c in edit.changes if c.table == "clips")
         if any(old and new and old["status"] == new["status"] for old, new in rows):
             self._catch_up()

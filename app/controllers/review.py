@@ -60,7 +60,7 @@ class Review:
             self._move_on(here)
 
     def accept_all(self) -> None:
-        """Unnamed proposals stay, as each needs a class."""
+        """Accept all that is shown, less the unnamed proposals, which each need a class."""
         session = self._session
         with session.history.grouped("Accept"):
             if tubes := self._annotations.tubes:

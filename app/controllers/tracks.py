@@ -42,7 +42,7 @@ class TrackEditor:
         self.change([one, other], swapped, "Swap tracks")
 
     def set_box(self, item: Tracked | None, box: Box) -> None:
-        """A keyframe on this frame, of `item` or else of a new actor."""
+        """Set a keyframe on this frame: of `item`, or with None of a new actor."""
         track = (item.track if item else Track()).with_box(self._playback.frame, box)
         self.change([item] if item else [], [track], "Set box" if item else "Add actor")
 
@@ -61,7 +61,7 @@ class TrackEditor:
             self.set_box(item, box)
 
     def mark_absent(self) -> None:
-        """From the mark to this frame if there is a mark, or else to the next box that was set."""
+        """Mark the actor absent from the mark to here, or else from here to the next set box."""
         item, frame, mark_s = self._current(), self._playback.frame, self._selection.mark_s
         if mark_s is None:
             start, end = frame, item.track.next_manual(frame)

@@ -4,7 +4,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QFormLayout, QWidget
 
 from app.state.preferences import Preferences
-from app.widgets.basic import PathField, combo, having
+from app.widgets.basic import combo, having
+from app.widgets.fields import PathField
 from locate_core.workflows.find_actors import ActorOptions
 
 

@@ -19,7 +19,8 @@ from PySide6.QtWidgets import (
 from app.jobs.motion_tasks import export_moments
 from app.state.media import clip_as_read_for
 from app.state.session import Session
-from app.widgets.basic import PathField, combo, having
+from app.widgets.basic import combo, having
+from app.widgets.fields import PathField
 from locate_core.errors import InputError
 from locate_core.project.records import Moment
 from locate_core.text import counted

@@ -25,9 +25,9 @@ def show_palette(parent: QWidget, actions: Iterable[QAction]) -> None:
 
 def key_rows(actions: Iterable[QAction]) -> list[tuple[str, str]]:
     """Keys and what they do. The nine digits share a row."""
-    rows = [(key_text(action), action.text().rstrip("…")) for action in actions if key_text(action)]
+    rows = [(key_text(action), action.data().rstrip("…")) for action in actions if key_text(action)]
     return [
-        ("1 to 9", "Relabel as that class") if key == "1" else (key, text)
+        ("1 to 9", "Label as that class") if key == "1" else (key, text)
         for key, text in rows
         if key not in set("23456789")
     ]

@@ -147,7 +147,7 @@ class MappingDialog(QDialog):
         self._choose(focused[0] if self.mapping and focused else self._asking, node)
 
     def _choose(self, joint: J, node: int) -> None:
-        """The other side is filled in too, if it is empty and the names tell."""
+        """Map a joint, and its mirror image too if that is unset and the rig's names give it."""
         self.joints[joint].setCurrentIndex(node)
         other = self.joints[J(MIRRORED[joint])]
         twin, side = counterpart(self._rig.labels[node], self._rig.labels)

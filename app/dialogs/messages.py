@@ -16,7 +16,7 @@ def show_message(
     *,
     good: bool = False,
 ) -> None:
-    """The same words never show twice at once."""
+    """Show a message box, unless one with the same text is open."""
     if not any(box.isVisible() and box.text() == text for box in parent.findChildren(QMessageBox)):
         box = _box(parent, _Icon.Information if good else _Icon.Warning, title, text)
         box.setDetailedText(details)

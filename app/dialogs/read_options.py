@@ -16,15 +16,16 @@ from locate_core.text import counted
 
 
 def has_settable_rate(clip: Clip) -> bool:
-    """A movie's frames carry their own times."""
+    """True of takes and image sequences. A movie's frames carry their own times."""
     return clip.kind == Kind.MOTION or clip.lacks_rate
 
 
 def ask_frame_rate(parent: QWidget, session: Session, selected: list[Clip]) -> None:
-    """It is set for the open clip, and for the selected ones that are read at the same rate."""
+    """Set the rate of the open clip, and of the selected ones that are read at the same rate."""
     clip = session.clip
     assert clip
-    alike = {c.id: c for c in (*selected, clip) if has_settable_rate(c) and c.fps == clip.fps}
+    read = (other for other in selected if other.stamp and has_settable_rate(other))
+    alike = {c.id: c for c in (*read, clip) if (c.fps, c.lacks_rate) == (clip.fps, clip.lacks_rate)}
     fact = (
         f"It is read at {clip.fps:g} frames a second." if clip.fps else "It states no frame rate."
     )

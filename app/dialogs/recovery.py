@@ -12,7 +12,7 @@ from locate_core.project.store.database import NOT_A_PROJECT, DamagedError
 
 
 def open_project(parent: QWidget | None, path: Path) -> Project:
-    """It is created if need be."""
+    """Open or create a project. If it is damaged, offer its newest backup."""
     try:
         return Project(path, create=True)
     except InputError as error:

@@ -120,7 +120,7 @@ def draw_overlay(
 def group(
     found: Sequence[ActorExample], count: int, weights: Path | None, reporter: Reporter
 ) -> list[tuple[str, list[int]]]:
-    """Unnamed groups of `found`, by k-means, each with its clearest member first."""
+    """Cluster `found` by k-means. Each group has no name, and its indices, most central first."""
     from locate_core.achpl.clusters import Clusters
 
     features = _features(found, weights, reporter)
@@ -130,7 +130,7 @@ def group(
 def suggest(
     found: Sequence[ActorExample], saved: Path | None, weights: Path | None, reporter: Reporter
 ) -> list[tuple[str, list[int]]]:
-    """The unlabelled ones, by the label that a `saved` head, or one fitted now, gives them."""
+    """Group the unlabelled examples by the label that a `saved` head, or a new one, gives them."""
     from locate_core.achpl.head import LabelHead
 
     known, rest = (
@@ -180,7 +180,7 @@ def _cached(name: str, key: object, load: Callable[[], _Item]) -> _Item:
 
 
 def _in_batches(items: Iterable[_Item]) -> Iterator[list[_Item]]:
-    """In batches, a few times a second."""
+    """Yield the items in lists, a few times a second."""
     batch, sent_s = [], time.monotonic()
     for item in items:
         batch.append(item)

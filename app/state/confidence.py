@@ -14,7 +14,7 @@ class Confidence:
     fixed: Set[int] = frozenset()  # the classes whose threshold the user set, whatever the slider
 
     def moved(self, threshold: float) -> float:
-        """Where the slider puts a class's threshold. At either end, all classes' meet."""
+        """Where the slider puts a class's threshold. At the slider's ends, all thresholds are equal."""
         if self.level == self.usual:
             return threshold
         if threshold == self.usual:

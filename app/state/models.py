@@ -40,7 +40,7 @@ class Models(QObject):
         return search_model(self._project).name
 
     def confidence(self) -> Confidence:
-        """As the user left it for the model in use."""
+        """The slider's level and the classes' thresholds, as the user left them for this model."""
         own = self._project.thresholds(self.name)
         usual = own.get(None, self.card.threshold)
         level = self._project.setting(f"confidence {self.name}")
@@ -48,7 +48,7 @@ class Models(QObject):
         return Confidence(level if known else usual, usual, {i for i in own if i is not None})
 
     def follow(self) -> None:
-        """Another window or a command may have chosen other models."""
+        """Reload, if another window or a command has chosen other models."""
         if self._choices() != self._loaded:
             self.reload()
 

@@ -43,7 +43,7 @@ class Selection(QObject):
         return self.subject if isinstance(self.subject, Tracked) else None
 
     def select(self, items: Iterable[Selectable]) -> None:
-        """The last of them decides the current subject, and whether spans or tracks are kept."""
+        """Select `items`. The last decides the current subject, and whether spans or tracks are kept."""
         items = list(dict.fromkeys(items))
         self.spans = [item for item in items if isinstance(item, Item)]
         self.tracks = [item for item in items if isinstance(item, Tracked)]

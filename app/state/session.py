@@ -18,10 +18,9 @@ from app.state.preferences import Preferences
 from app.state.selection import Selection
 from locate_core.errors import InputError
 from locate_core.labels.clock import Clock
-from locate_core.motion.library import TakeFile
 from locate_core.project import clip_edits
 from locate_core.project.project import Project
-from locate_core.project.records import Clip, Person
+from locate_core.project.records import Clip, Moment, Person
 from locate_core.project.store.edit import Edit
 from locate_core.scan import Scan
 from locate_core.video import Video
@@ -94,7 +93,7 @@ class Session(QObject):
         return bool(self.clip and self.clip.id == clip_id and self.media)
 
     def guarded(self, act: Callable[[], object]) -> Callable[[], None]:
-        """For a slot: an error that the user should read is shown to them."""
+        """Wrap `act` as a slot that shows any `InputError` to the user."""
 
         def run() -> None:
             try:
@@ -138,21 +137,15 @@ class Session(QObject):
         else:
             self.open_clip(self.project.clip(clip_id), then)
 
-    def reveal_file(self, key: str, path: Path, span_s: tuple[float, float]) -> None:
-        """Loop a stretch of the clip of that key and file, which is added if the project lacks it."""
+    def play(self, moment: Moment) -> None:
+        """Open a moment's clip, make its subject current, and loop it."""
 
-        def find(project: Project) -> int:
-            clips = sorted(project.clips(), key=lambda clip: clip.key != key)
-            known = (
-                clip.id
-                for clip in clips
-                if clip.path == path or (clip.key == key and not path.exists())
-            )
-            return next(known, 0) or clip_edits.add(project, [TakeFile(key, path)])[0]
+        def loop() -> None:
+            if subject := self.annotations.subjects.get(moment.subject_id):
+                self.selection.select_subject(subject)
+            self.playback.play_loop((moment.start_s, moment.end_s))
 
-        self.jobs.run_in_thread(
-            find, lambda found: self.reveal(found, lambda: self.playback.play_loop(span_s))
-        )
+        self.reveal(moment.clip_id, loop)
 
     def _loaded(self, loaded: Loaded) -> None:
         assert self.clip
@@ -171,7 +164,7 @@ class Session(QObject):
             self.open_clip(self.clip)
 
     def _load_smpl_body(self) -> None:
-        """The user's body needs torch, so the mannequin stands in until that has loaded."""
+        """Load the user's SMPL bodies. They need torch, so the mannequin stands in meanwhile."""
 
         def loaded(take: Take) -> None:
             self.media = take
@@ -196,7 +189,7 @@ class Session(QObject):
         self._read_clip()
 
     def remember_clip(self) -> None:
-        """For `start`. It is not done on opening a clip, where it would wait for other readers."""
+        """Store which clip is open, for `start`. Only edits and closing do so: browsing writes nothing."""
         try:
             if self.clip and self.clip.id != self.project.setting("clip"):
                 self.project.set_setting("clip", self.clip.id)
@@ -220,7 +213,7 @@ class Session(QObject):
         return edit
 
     def record(self, edit: Edit) -> None:
-        """Take in an edit that is already on disk."""
+        """Show an edit that is already on disk, and add it to the undo history."""
         self.history.record(edit)
         self.remember_clip()
         self._show(edit)
@@ -245,7 +238,7 @@ class Session(QObject):
         self.edited.emit(edit)
 
     def _select_changed(self, edit: Edit, *, prefer_labels: bool) -> None:
-        """Select what an edit made or changed. Of labels and tracks, it keeps to what it was."""
+        """Select what an edit made or changed. `prefer_labels` decides, if it changed tracks too."""
         if not edit.tables() <= {"labels", "verdicts", "classes", "tracks"}:
             return
         labels, tracks = edit.ids("labels"), edit.ids("tracks")
@@ -257,7 +250,7 @@ class Session(QObject):
     def refresh(
         self, clip_ids: Iterable[int] | None = None, during_s: tuple[float, float] | None = None
     ) -> None:
-        """Show what the project now holds of those clips, or of all. Times narrow it."""
+        """Read those clips again, or all. `during_s` says that only that stretch has changed."""
         ids = None if clip_ids is None else set(clip_ids)
         if self.clip and (ids is None or self.clip.id in ids):
             before, self.clip = self.clip, self.project.clip(self.clip.id)

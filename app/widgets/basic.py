@@ -1,19 +1,16 @@
-"""Small widgets that several panels use."""
+"""Shorthand for making and laying out plain widgets."""
 
 import html
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from pathlib import Path
 from typing import TypeVar
 
-from PySide6.QtCore import QEvent, QObject, QSize, Qt
-from PySide6.QtGui import QAction, QGuiApplication, QKeyEvent
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QAction, QGuiApplication
 from PySide6.QtWidgets import (
     QComboBox,
-    QFileDialog,
     QHBoxLayout,
     QHeaderView,
     QLabel,
-    QLineEdit,
     QPushButton,
     QScrollArea,
     QToolBar,
@@ -23,10 +20,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from app.widgets.theme import icon
+from app.widgets.theme import LINE, icon
 
 _Widget = TypeVar("_Widget", bound=QWidget)
-_LEAVING_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Escape)
 
 
 def having(widget: _Widget, **properties: object) -> _Widget:
@@ -53,7 +49,7 @@ def tooltip(text: str) -> str:
 
 
 def toolbar(actions: Iterable[QAction | None]) -> QToolBar:
-    """None stands for a separator."""
+    """A bar of actions, in which None stands for a separator."""
     bar = QToolBar()
     bar.setIconSize(QSize(18, 18))
     for action in actions:
@@ -74,7 +70,7 @@ def column(owner: QWidget, *widgets: QWidget, margin: int = 0) -> QVBoxLayout:
 
 
 def row(*widgets: QWidget | None, margin: int = 0, spacing: int = 6) -> QWidget:
-    """None stands for a stretch."""
+    """Widgets side by side. None stands for a stretch."""
     owner = QWidget()
     layout = QHBoxLayout(owner)
     layout.setContentsMargins(margin, margin, margin, margin)
@@ -87,6 +83,10 @@ def row(*widgets: QWidget | None, margin: int = 0, spacing: int = 6) -> QWidget:
     return owner
 
 
+def divider() -> QWidget:
+    return having(QWidget(), fixedHeight=1, styleSheet=f"background: {LINE}")
+
+
 def scrolling(page: QWidget) -> QScrollArea:
     area = having(QScrollArea(), widgetResizable=True, frameShape=QScrollArea.Shape.NoFrame)
     area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -96,7 +96,7 @@ def scrolling(page: QWidget) -> QScrollArea:
 
 
 def button(text: str, clicked: Callable[[], object], icon_name: str = "") -> QPushButton:
-    """It never takes the keyboard from the timeline."""
+    """A button that never takes the keyboard focus."""
     made = QPushButton(text)
     made.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     if icon_name:
@@ -120,7 +120,7 @@ def combo(choices: Mapping[str, object]) -> QComboBox:
 
 
 def table(*titles: str) -> QTreeWidget:
-    """The first column takes the spare width."""
+    """A flat table, whose first column takes the spare width."""
     made = having(QTreeWidget(), rootIsDecorated=False, uniformRowHeights=True)
     made.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     made.setHeaderLabels(titles)
@@ -131,7 +131,7 @@ def table(*titles: str) -> QTreeWidget:
 
 
 def fill_table(made: QTreeWidget, rows: Sequence[Sequence[object]], *, fit: bool = False) -> None:
-    """To `fit` makes it as tall as its rows, for a page that scrolls as a whole."""
+    """Replace the rows. `fit` makes the table as tall as they are, for a page that scrolls."""
     made.blockSignals(True)
     made.clear()
     made.addTopLevelItems([QTreeWidgetItem([str(cell) for cell in cells]) for cells in rows])
@@ -145,54 +145,3 @@ def fill_table(made: QTreeWidget, rows: Sequence[Sequence[object]], *, fit: bool
 def clock_text(time_s: float, decimals: int = 2) -> str:
     minutes, seconds = divmod(round(time_s, decimals), 60)
     return f"{minutes:.0f}:{seconds:0{decimals + 3 if decimals else 2}.{decimals}f}"
-
-
-class TypingGuard(QObject):
-    """While a field has the focus, its keys are not the window's: Enter must not accept a span.
-
-    Enter and Escape hand the keyboard back.
-    """
-
-    def __init__(self, field: QWidget, entered: Callable[[], object] | None = None) -> None:
-        super().__init__(field)
-        self._entered = entered
-        field.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
-        field.installEventFilter(self)
-
-    def eventFilter(self, field: QObject, event: QEvent) -> bool:
-        if not isinstance(event, QKeyEvent) or not isinstance(field, QWidget):
-            return False
-        if event.type() == QEvent.Type.ShortcutOverride:
-            event.setAccepted(not event.modifiers() & Qt.KeyboardModifier.ControlModifier)
-            return event.isAccepted()
-        if event.type() == QEvent.Type.KeyPress and event.key() in _LEAVING_KEYS:
-            field.clearFocus()
-            if self._entered and event.key() != Qt.Key.Key_Escape:
-                self._entered()
-            return True
-        return False
-
-
-class PathField(QLineEdit):
-    """A path that is typed, or chosen with the button at its end."""
-
-    def __init__(self, *, guarded: bool = True) -> None:
-        super().__init__()
-        self.wants_folder = True
-        if guarded:
-            TypingGuard(self)
-        choose = self.addAction(
-            icon("folder-open-outline"), QLineEdit.ActionPosition.TrailingPosition
-        )
-        choose.triggered.connect(self._choose)
-
-    @property
-    def path(self) -> Path | None:
-        return Path(self.text().strip()).expanduser().absolute() if self.text().strip() else None
-
-    def _choose(self) -> None:
-        title = self.placeholderText()
-        if self.wants_folder:
-            self.setText(QFileDialog.getExistingDirectory(self, title) or self.text())
-        else:
-            self.setText(QFileDialog.getOpenFileName(self, title)[0] or self.text())

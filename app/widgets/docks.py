@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QDockWidget, QMainWindow, QWidget
 def add_dock(
     frame: QMainWindow, area: Qt.DockWidgetArea, title: str, panel: QWidget
 ) -> QDockWidget:
-    """It becomes a tab beside the area's other docks. Tabs name them, so it has no title bar."""
+    """Add a panel as a tab beside the area's other docks. Its tab stands in for a title bar."""
     others = [d for d in frame.findChildren(QDockWidget) if frame.dockWidgetArea(d) == area]
     dock = QDockWidget(title, frame)
     dock.setObjectName(title)

@@ -20,6 +20,7 @@ from PySide6.QtWidgets import (
 from app.widgets.basic import column, having, text_label
 
 Value = TypeVar("Value")
+_SIDE_WIDTH = 304
 
 
 @dataclass(frozen=True)
@@ -37,12 +38,20 @@ def pick(
     choices: Sequence[Choice[Value]],
     chosen: Callable[[Value], object],
     invent: Callable[[str], Choice[Value]] | None = None,
+    *,
+    at_side: bool = False,
 ) -> None:
-    """`invent` makes a choice of a typed name that is not listed. With it, digits pick a choice."""
+    """Show a picker. One `at_side` leaves the viewer in sight.
+
+    `invent` makes a choice of a typed name that is not listed. With it, digits pick a choice.
+    """
     picker = _Picker(parent.window(), prompt, choices, chosen, invent)
     window = parent.window()
+    if at_side:
+        picker.resize(_SIDE_WIDTH, picker.height())
+    spare = window.width() - picker.width()
     picker.move(
-        window.mapToGlobal(QPoint((window.width() - picker.width()) // 2, window.height() // 6))
+        window.mapToGlobal(QPoint(spare - 4 if at_side else spare // 2, window.height() // 12))
     )
     picker.show()
     picker.field.setFocus()

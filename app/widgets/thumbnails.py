@@ -42,7 +42,7 @@ class Tiles(QAbstractListModel):
 
 
 class Thumbnails(QListView):
-    """Only the tiles that come into sight are drawn."""
+    """The grid. It renders only the tiles that come into sight."""
 
     def __init__(self) -> None:
         super().__init__(viewMode=QListView.ViewMode.IconMode)

@@ -12,11 +12,14 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from app.dialogs.importing import ImportDialog
+from locate_core.labels.span import Span
 from locate_core.labels.tracks import Track
 from locate_core.project import backups
 from locate_core.project.project import Project
+from locate_core.project.records import ProposalSet
 from locate_core.scan import scan
 from tests.app.driver import PLAIN
+from tests.project.studio import duet
 from tests.synthetic import acted, save_take
 from tests.video.clips import write_clip
 
@@ -37,17 +40,26 @@ def projects(cli, sample, tmp_path):
     save_take(media / "take.npz", acted(0)[0])
     shutil.copy(sample, media / "sample.npz")
     videos = [write_clip(media / f"video{n}.mp4", 100) for n in range(2)]
-    takes = sorted(media.glob("*.npz"))
+    takes = [duet(media / "duet.bvh"), *sorted(media.glob("*.npz"))]
     paths = [tmp_path / "one.locate", tmp_path / "other.locate"]
     for path, files in zip(paths, (takes + videos, videos + takes), strict=True):
         cli("add", path, *files)
         with Project(path) as project:
             clip = next(clip for clip in project.clips() if clip.key == "video0")
             tubes = [
-                Track.from_boxes(dict.fromkeys(range(x, 90), (x, 10, x + 30, 80)), 0.9).thinned()
+                Track.from_boxes(dict.fromkeys(range(x, 90), (x, 10, x + 30, 80)), 0.99).thinned()
                 for x in (5, 40, 70)
             ]
             project.store_tubes(clip.id, scan(clip.path, clip.options)[0], "test", tubes)
+            spans = [
+                Span("walk", 0.4, 2, 0.8),
+                Span("run", 1, 3, 0.3),
+                Span("unnamed", 3, 3.6, 0.5),
+            ]
+            pair = next(clip for clip in project.clips() if clip.key == "duet")
+            subjects = [*project.people(pair.id), *project.tubes(clip.id)[:2]]
+            proposed = {subject.id: spans for subject in subjects}
+            project.store_proposals(ProposalSet(pair.model, proposed))
         backups.back_up(path)
     return paths
 
@@ -81,7 +93,8 @@ def assert_screen_equals_disk(user):
         assert set(layout.items) == {*project.labels(clip_id), *shown}
         assert set(session.selection.spans) <= set(layout.items)
         lanes = {lane.subject for lane in layout.lanes}
-        assert lanes == set(project.subjects(clip_id)) and session.selection.subject in lanes
+        assert lanes == set(project.subjects(clip_id))
+        assert session.selection.subject in lanes
         assert set(session.selection.tracks) <= lanes
 
 
@@ -176,7 +189,7 @@ class Walker:
     def import_labels(self):
         rows = [
             f"{clip},{self.random.choice(['walk', 'wave'])},{start_s},{start_s + 0.8}"
-            for clip in self.random.sample(["take", "sample", "video0", "video1"], 2)
+            for clip in self.random.sample(["take", "duet (person 2)", "video0", "video1"], 2)
             for start_s in self.random.sample(range(3), 2)
         ]
         (path := self.folder / "labels.csv").write_text("\n".join(["clip,label,start,end", *rows]))

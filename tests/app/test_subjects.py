@@ -1,6 +1,7 @@
 """A take's people and a video's actors are labelled and reviewed by the same keys."""
 
 import pytest
+from PySide6.QtCore import QPoint
 
 from app.state.confidence import Confidence
 from locate_core.labels.span import Span
@@ -145,6 +146,18 @@ def test_rejecting_a_tube_goes_on_to_the_next(video):
     third = video.annotations.tubes[2]
     video.press("Tab", "Tab", "Del")
     assert video.selection.tracks == [third]
+
+
+def test_lanes_that_do_not_fit_scroll_to_the_current_subject_and_the_ruler_still_scrubs(take):
+    crowd = [(name, 1, 3, 0.9) for name in ("walk", "run", "turn", "kick")]
+    propose(take, crowd, crowd)
+    view = take.workspace.timeline.view
+    take.press("P")
+    take.idle()
+    assert view.scroll.value() == view.scroll.maximum() > 0
+    ruler = QPoint(take.at(2, 0).x(), 10)
+    take.drag(take.lanes, ruler, ruler + QPoint(100, 0))
+    assert take.playback.time_s > 2.2 and not take.selection.items and labels(take) == [[], []]
 
 
 def test_the_viewer_follows_the_current_person(take):

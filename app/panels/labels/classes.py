@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 
-from PySide6.QtCore import QSize, Qt, QTimer
+from PySide6.QtCore import QEvent, QObject, QSize, Qt, QTimer
 from PySide6.QtGui import QAction, QColor
 from PySide6.QtWidgets import QColorDialog, QInputDialog, QListWidget, QListWidgetItem, QWidget
 
@@ -35,9 +35,16 @@ def class_choices(session: Session) -> list[Choice[str]]:
 
 def ask_class(parent: QWidget, session: Session, chosen: Callable[[str], object]) -> None:
     def invent(name: str) -> Choice[str]:
-        return Choice(name, name, icon("plus"), "Shift+Enter: new class", deliberate=True)
+        return Choice(name, name, icon("plus"), "new: Shift+Enter", deliberate=True)
 
-    pick(parent, "Press a digit, or type a name", class_choices(session), chosen, invent)
+    pick(
+        parent,
+        "Press a digit, or type a name",
+        class_choices(session),
+        chosen,
+        invent,
+        at_side=True,
+    )
 
 
 class ClassList(QWidget):
@@ -54,11 +61,17 @@ class ClassList(QWidget):
         self.list.addActions([actions[name] for name in _ACTIONS])
         self.list.itemDoubleClicked.connect(self.rename)
         self.list.model().rowsMoved.connect(lambda: QTimer.singleShot(0, self, self._reordered))
+        self.list.viewport().installEventFilter(self)
         self.details = ClassDetails(session)
         self.list.currentRowChanged.connect(self._show_details)
         column(self, self.list, toolbar(actions[name] for name in _ACTIONS), self.details)
         session.annotations.classes_changed.connect(self._fill)
         self._fill()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Resize:  # The details below it have grown.
+            self.list.scrollTo(self.list.currentIndex())
+        return False
 
     def _id(self, row: int) -> int:
         return self.list.item(row).data(Qt.ItemDataRole.UserRole)

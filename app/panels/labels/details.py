@@ -5,7 +5,8 @@ from functools import partial
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from app.state.session import Session
-from app.widgets.basic import TypingGuard, button, column, text_label
+from app.widgets.basic import button, column, row, text_label
+from app.widgets.fields import TypingGuard
 from locate_core.project import class_edits, clip_edits
 from locate_core.project.project import Project
 from locate_core.project.records import ActionClass
@@ -21,12 +22,15 @@ class ClassDetails(QWidget):
         self.description = QLineEdit(maxLength=class_edits.MAX_DESCRIPTION_LENGTH)
         TypingGuard(self.description)
         self.description.editingFinished.connect(self._describe)
-        self.gap = text_label("Some done clips were not reviewed for this class.", "hint")
-        self.extend = button("They are done for it too", self._mark_reviewed, "check-all")
-        self.extend.setToolTip(
-            "Training then takes it to be absent wherever they have no label of it"
+        self.extend = button("Mark done", self._mark_reviewed)
+        self._gap = row(
+            text_label("Some done clips are not yet done for this class.", "hint"), self.extend
         )
-        column(self, self.description, self.gap, self.extend, margin=6)
+        self._gap.setToolTip(
+            "They teach nothing about it yet. Once they are done for it, training takes it to be "
+            "absent wherever they have no label of it."
+        )
+        column(self, self.description, self._gap, margin=6)
         session.edited.connect(self._edited)
 
     def show_class(self, action: ActionClass | None) -> None:
@@ -36,8 +40,9 @@ class ClassDetails(QWidget):
             self.description.setText(action.description if action else "")
             self.description.setPlaceholderText(f"Describe “{action.name}”" if action else "")
             self.description.setCursorPosition(0)
-        self._unreviewed = []
-        self._show_gap()
+        if not (action and before and action.id == before.id):
+            self._unreviewed = []
+            self._show_gap()
         self._look_for_gap()
 
     def _describe(self) -> None:
@@ -61,8 +66,7 @@ class ClassDetails(QWidget):
             self._show_gap()
 
     def _show_gap(self) -> None:
-        for widget in (self.gap, self.extend):
-            widget.setVisible(bool(self._unreviewed))
+        self._gap.setVisible(bool(self._unreviewed))
 
     def _mark_reviewed(self) -> None:
         if self._class:

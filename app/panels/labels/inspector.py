@@ -7,7 +7,8 @@ from PySide6.QtWidgets import QDoubleSpinBox, QWidget
 
 from app.controllers.spans import SpanEditor
 from app.state.session import Session
-from app.widgets.basic import TypingGuard, button, column, having, row, text_label
+from app.widgets.basic import button, column, having, row, text_label
+from app.widgets.fields import TypingGuard
 from app.widgets.theme import icon, swatch
 from locate_core.project.records import UNNAMED, Item, Proposal, Tracked, Tube
 from locate_core.text import counted

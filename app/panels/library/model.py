@@ -101,10 +101,11 @@ class ClipList(QAbstractListModel):
             return clip.error or ("video" if clip.kind == Kind.VIDEO else "not read yet")
         twin = self.clips.get(self.copies.get(clip.id, 0))
         parts = [
-            "changed since labelled" * clip.changed,
+            "changed since labelled" if clip.changed else "",
             clock_text(clip.duration_s, 1),
-            "video" * (clip.kind == Kind.VIDEO),
-            counted(clip.label_count, "label") * bool(clip.label_count),
+            "video" if clip.kind == Kind.VIDEO else "",
+            f"{clip.people} people" if clip.people > 1 else "",
+            counted(clip.label_count, "label") if clip.label_count else "",
             f"same as {twin.key}" if twin else "",
             " ".join(clip.note[:200].split()),
         ]

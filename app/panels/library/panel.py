@@ -13,7 +13,8 @@ from app.dialogs.messages import choose
 from app.panels.library.model import ClipList
 from app.panels.library.rows import ClipRow
 from app.state.session import Session
-from app.widgets.basic import TypingGuard, column, combo, having, row, text_label, toolbar
+from app.widgets.basic import column, combo, having, row, text_label, toolbar
+from app.widgets.fields import TypingGuard
 from locate_core.project import clip_edits, span_edits
 from locate_core.project.records import Clip, Proposal, State
 from locate_core.project.review_progress import review_priorities
@@ -100,9 +101,9 @@ class Library(QWidget):
         if clip and pending:
             self._session.playback.set_playing(False)
             text = (
-                f"{counted(len(pending), 'proposal')} in this clip had no review.\n\n"
-                "If they are wrong, reject them, and the model learns that. "
-                "If you leave them, it does not take their classes to be absent here."
+                f"{counted(len(pending), 'proposal')} still to review in this clip.\n\n"
+                "Rejected, they teach the model that they are wrong. "
+                "Left as they are, they teach it nothing."
             )
             answers = {
                 "Leave them": partial(self._finish, clip, left=pending),

@@ -5,7 +5,8 @@ import math
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QFormLayout, QLineEdit, QWidget
 
-from app.widgets.basic import TypingGuard, having, row
+from app.widgets.basic import having, row
+from app.widgets.fields import TypingGuard
 from locate_core.search.query import Filters
 
 

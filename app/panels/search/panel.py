@@ -12,7 +12,8 @@ from app.panels.search.searcher import Searcher
 from app.panels.search.tiles import tile_for
 from app.state.media import clip_as_read_for
 from app.state.session import Session
-from app.widgets.basic import TypingGuard, column, combo, text_label, toolbar
+from app.widgets.basic import column, combo, text_label, toolbar
+from app.widgets.fields import TypingGuard
 from app.widgets.picker import Choice, pick
 from app.widgets.theme import icon
 from app.widgets.thumbnails import Thumbnails

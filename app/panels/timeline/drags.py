@@ -20,8 +20,8 @@ class Drag(Protocol):
     def finish(self) -> None: ...
 
 
-class Magnets:
-    """Edges are drawn to other spans' edges, to the playhead and to the clip's ends."""
+class Snapping:
+    """Snaps edges to other spans' edges, to the playhead and to the clip's ends."""
 
     def __init__(self, session: Session, moving: Iterable[Item] = ()) -> None:
         self._playback, skipped = session.playback, set(moving)
@@ -33,8 +33,8 @@ class Magnets:
         ]
         self._times = np.array([0, self._playback.time_s, self._playback.duration_s, *edges])
 
-    def pull(self, edges_s: list[float], reach_s: float) -> float:
-        """The shift that brings one of the edges to a magnet, or failing that to a frame."""
+    def shift(self, edges_s: list[float], reach_s: float) -> float:
+        """The shift that snaps an edge to a target within reach, or else to a frame."""
         gaps = (self._times[:, None] - edges_s).ravel()
         gap = gaps[np.abs(gaps).argmin()]
         return float(gap) if abs(gap) <= reach_s else self._playback.snap(edges_s[0]) - edges_s[0]
@@ -62,7 +62,7 @@ class Retime:
         self._playback, self._editor = session.playback, editor
         self._edge, self._origin_s = edge, origin.x()
         self._items = session.selection.spans if edge is None else [item]
-        self._magnets = Magnets(session, self._items)
+        self._snapping = Snapping(session, self._items)
         self._preview = Preview()
         self._playback.set_playing(False)
 
@@ -71,7 +71,7 @@ class Retime:
         start_s, end_s = min(i.start_s for i in self._items), max(i.end_s for i in self._items)
         shift_s, slack_s = point.x() - self._origin_s, end_s - start_s - 1 / playback.clock.fps
         edges = [start_s, end_s] if edge is None else [(start_s, end_s)[edge]]
-        shift_s += self._magnets.pull([time + shift_s for time in edges], reach_s)
+        shift_s += self._snapping.shift([time + shift_s for time in edges], reach_s)
         shift_s = max(shift_s, -slack_s if edge == 1 else -start_s)
         shift_s = min(shift_s, slack_s if edge == 0 else playback.duration_s - end_s)
         early_s, late_s = shift_s * (edge != 1), shift_s * (edge != 0)
@@ -108,13 +108,13 @@ class Draw:
         name_it: Callable[[float, float], None],
     ) -> None:
         self._playback, self._lane, self._name_it = session.playback, lane, name_it
-        self._magnets, self._origin_s = Magnets(session), origin.x()
+        self._snapping, self._origin_s = Snapping(session), origin.x()
         self._times = (0.0, 0.0)
         self._playback.set_playing(False)
 
     def move(self, point: QPointF, reach_s: float) -> Preview:
         ends = (
-            self._playback.snap(t + self._magnets.pull([t], reach_s))
+            self._playback.snap(t + self._snapping.shift([t], reach_s))
             for t in (self._origin_s, point.x())
         )
         start_s, end_s = sorted(ends)

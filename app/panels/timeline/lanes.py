@@ -64,7 +64,7 @@ class Lanes(pg.GraphicsObject):
             painter.drawRect(self._to_pixels.mapRect(self.preview.box))
 
     def _box(self, start_s: float, end_s: float, top: float, bottom: float) -> QRectF:
-        """In pixels. Cut to the view, so a long span's name stays in sight."""
+        """A rectangle in pixels, cut to the view so that a long span's name stays in sight."""
         box = self._to_pixels.mapRect(QRectF(start_s, top, end_s - start_s, bottom - top))
         box.setLeft(max(box.left(), self._view.left() - 3))
         box.setRight(max(min(box.right(), self._view.right() + 3), box.left()))

@@ -50,15 +50,22 @@ def lanes_of(annotations: Annotations) -> list[Lane]:
     A take's people always have both, so that nothing moves as proposals come and go.
     """
     labels, proposals = _by_subject(annotations.labels), _by_subject(annotations.proposals)
-    lanes = []
+    lanes, alone = [], len(annotations.subjects) == 1
     for subject in annotations.subjects.values():
         person = isinstance(subject, Person)
-        title = "Labels" if person and len(annotations.subjects) == 1 else subject.name
-        lanes.append(
-            Lane(subject, title, labels[subject.id], 0 if isinstance(subject, Tube) else 0.6)
-        )
+        spare_rows = 0 if isinstance(subject, Tube) else 0.6 if alone else 0.4
+        title = "Labels" if person and alone else subject.name
+        lanes.append(Lane(subject, title, labels[subject.id], spare_rows))
         if person or proposals[subject.id]:
-            lanes.append(Lane(subject, "Proposals", proposals[subject.id], 0.3, takes_labels=False))
+            lanes.append(
+                Lane(
+                    subject,
+                    "Proposals",
+                    proposals[subject.id],
+                    0.3 if alone else 0,
+                    takes_labels=False,
+                )
+            )
     return lanes
 
 

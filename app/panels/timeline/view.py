@@ -16,7 +16,6 @@ from app.state.media import ENERGY_FPS, Performer
 from app.state.session import Session
 from app.widgets.basic import having
 from app.widgets.theme import ACCENT, DEEP, LINE, MUTED
-from locate_core.project.records import Proposal
 
 GUTTER_PX = 84
 _FEWEST_FRAMES = 10
@@ -32,6 +31,7 @@ class TimelineView(pg.PlotWidget):
         self._style_axes()
 
         self._plotted: Performer | None = None
+        self._scrolled_to: object = None  # the selection that was last scrolled into view
         self.lanes = Lanes(session, partial(hint_for, session, scheduler))
         self.scroll = having(QScrollBar(), singleStep=24)
         self.scroll.valueChanged.connect(self._scroll)
@@ -48,7 +48,8 @@ class TimelineView(pg.PlotWidget):
         self.box.sigResized.connect(self._arrange)
         session.clip_changed.connect(self._show_clip)
         session.annotations.changed.connect(self._arrange)
-        session.selection.changed.connect(self._show_subject)
+        # Queued, so that the lanes have been laid out again if an edit caused it.
+        session.selection.changed.connect(self._show_subject, Qt.ConnectionType.QueuedConnection)
         session.playback.moved.connect(self._follow_playhead)
         for signal in (
             session.playback.changed,
@@ -79,8 +80,9 @@ class TimelineView(pg.PlotWidget):
         return (self.visible_s[1] - self.visible_s[0]) / max(self.box.width(), 1)
 
     def point_at(self, position: QPointF) -> QPointF:
-        """From the widget's pixels to (seconds, pixels down)."""
-        return self.box.mapSceneToView(self.mapToScene(position.toPoint()))
+        """From the widget's pixels to (seconds, pixels down). The ruler is above every lane."""
+        point = self.box.mapSceneToView(self.mapToScene(position.toPoint()))
+        return QPointF(point.x(), 0) if point.y() < self.scroll.value() else point
 
     def position_of(self, time_s: float, y: float) -> QPoint:
         return self.mapFromScene(self.box.mapViewToScene(QPointF(time_s, y)))
@@ -111,6 +113,7 @@ class TimelineView(pg.PlotWidget):
 
     def _show_clip(self) -> None:
         self._playhead.setVisible(self._session.media is not None)
+        self.scroll.setValue(0)
         if self._session.media:
             self.box.setLimits(xMin=0, xMax=self._session.playback.duration_s)
             self.fit()
@@ -142,17 +145,29 @@ class TimelineView(pg.PlotWidget):
         """Plot the current subject's motion, and scroll what is selected into view."""
         self._plot_energy(self._session.performer)
         selection = self._session.selection
-        holds_labels = not (selection.spans and isinstance(selection.spans[-1], Proposal))
-        for lane in self.lanes.layout.lanes if selection.items else ():
-            if lane.subject == selection.subject and lane.takes_labels == holds_labels:
-                self._scroll_to(lane)
+        place = (
+            selection.subject and selection.subject.id,
+            [item.id for item in selection.items[-1:]],
+        )
+        # Never under a mouse button, which would then be on another lane.
+        if place != self._scrolled_to and not QApplication.mouseButtons():
+            self._scroll_to(
+                [lane for lane in self.lanes.layout.lanes if lane.subject == selection.subject]
+            )
+        self._scrolled_to = place
         self.lanes.update()
 
-    def _scroll_to(self, lane: Lane) -> None:
-        """Never under a mouse button, which would then be on another lane."""
-        if not QApplication.mouseButtons() and lane.bottom - lane.top <= self.box.height():
-            lowest = max(self.scroll.value(), lane.bottom - self.box.height())
-            self.scroll.setValue(int(min(lowest, lane.top)))
+    def _scroll_to(self, lanes: list[Lane]) -> None:
+        """Bring a subject's lanes into view or, if they do not fit, the selected span."""
+        layout, height = self.lanes.layout, self.box.height()
+        if not lanes or not self.scroll.maximum():
+            return
+        top, bottom = 0 if lanes[0] is layout.lanes[0] else lanes[0].top, lanes[-1].bottom
+        spans = self._session.selection.spans
+        if bottom - top > height and spans and spans[-1] in layout.items:
+            top = layout.tops[layout.items.index(spans[-1])]
+            bottom = top + layout.row_height
+        self.scroll.setValue(int(min(max(self.scroll.value(), bottom - height), top)))
 
     def _plot_energy(self, performer: Performer | None) -> None:
         self._energy.setVisible(performer is not None)

@@ -15,7 +15,8 @@ from PySide6.QtWidgets import (
 )
 
 from app.state.session import Session
-from app.widgets.basic import PathField, TypingGuard, combo, having
+from app.widgets.basic import combo, having
+from app.widgets.fields import PathField, TypingGuard
 from locate_core.training.runs import Run
 from locate_core.workflows.requests import ActorPart, AdaptRequest, Request, TrainRequest
 

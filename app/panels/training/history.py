@@ -70,7 +70,7 @@ class RunList(QWidget):
         return _IN_USE if str(run.folder) == str(used) else "" if run.finished else "unfinished"
 
     def _baseline(self, report: Report) -> Scores | None:
-        """The model in use, on the same takes."""
+        """The scores of the model in use on this run's validation takes, if they are known."""
         spans = [(run, other) for run, other in self.runs if isinstance(other, Report)]
         used = next((other for run, other in spans if self._state(run, other) == _IN_USE), None)
         return None if used is report else report.rival_of(self._models.name, used)

@@ -41,7 +41,7 @@ class Launch:
 
 
 def _arguments(request: Request, folder: Path) -> list[str]:
-    """It covers the fields that the form sets."""
+    """The command's arguments for a request, as far as the form sets its fields."""
     command, options = _adapt(request) if isinstance(request, AdaptRequest) else _train(request)
     options += [
         ("--out", folder),

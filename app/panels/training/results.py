@@ -1,6 +1,7 @@
 """One run's scores: each class's AP, and a confusion matrix whose cells list their spans."""
 
 from collections import defaultdict
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt
@@ -21,6 +22,10 @@ from app.widgets.basic import (
 from app.widgets.docks import close_temporary
 from app.widgets.theme import ACCENT, WARNING
 from locate_core.metrics.detection import NOTHING, Case
+from locate_core.motion.library import TakeFile
+from locate_core.project import clip_edits
+from locate_core.project.project import Project
+from locate_core.project.records import Moment
 from locate_core.training.reports import Report, Scores
 from locate_core.training.runs import Run
 
@@ -103,4 +108,19 @@ class RunDetails(QWidget):
         if 0 <= (place := self.cases.currentIndex().row()) < len(self._listed):
             case = self._listed[place]
             path = Path(self._report.validation_takes.get(case.clip) or case.clip)
-            self._session.reveal_file(case.clip, path, (case.start_s, case.end_s))
+            self._session.jobs.run_in_thread(partial(_moment_of, case, path), self._play, self)
+
+    def _play(self, found: tuple[Moment, bool]) -> None:
+        moment, added = found
+        if added:
+            self._session.library_changed.emit(None)
+        self._session.play(moment)
+
+
+def _moment_of(case: Case, path: Path, project: Project) -> tuple[Moment, bool]:
+    """Where a case is in the project, and whether its take had to be added for that."""
+    clip, subject = project.keyed_subjects().get(case.clip, (None, None))
+    if clip and subject and (clip.path == path or not path.exists()):
+        return Moment(clip.id, case.start_s, case.end_s, subject_id=subject.id), False
+    [clip_id] = clip_edits.add(project, [TakeFile(case.clip, path)])
+    return Moment(clip_id, case.start_s, case.end_s), True

@@ -41,7 +41,7 @@ class VideoView(QWidget):
 
     @property
     def to_widget(self) -> QTransform:
-        """From the picture's pixels."""
+        """The transform from the picture's pixels to the widget's."""
         width, height = max(self.frames.image.width(), 1), max(self.frames.image.height(), 1)
         scale = self._zoom * min(self.width() / width, self.height() / height)
         left = self.width() / 2 - scale * width * self._centre.x()

@@ -20,13 +20,19 @@ class Captions(QWidget):
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self.setGeometry(12, 12, 240, _ROW * _MOST)
         session.playback.moved.connect(self._refresh)
-        session.selection.changed.connect(self._list)  # It follows any change of annotations too.
+        session.annotations.changed.connect(self._list)
+        session.selection.changed.connect(self._follow_subject)
         session.annotations.classes_changed.connect(self.update)
         self._list()
 
+    def _follow_subject(self) -> None:
+        if self._session.selection.subject is not self._subject:
+            self._list()
+
     def _list(self) -> None:
-        """The current subject's and the scene's. An actor's labels are on their box instead."""
+        """List the current subject's spans and the scene's. An actor's labels are on their box."""
         annotations, current = self._session.annotations, self._session.selection.subject
+        self._subject = current
         shown = {
             s.id for s in annotations.subjects.values() if s == current or isinstance(s, Scene)
         }

@@ -29,7 +29,8 @@ def prepare() -> str | None:
     context.doneCurrent()
     version = context.format().majorVersion(), context.format().minorVersion()
     if context.isOpenGLES() or version < _NEEDED:
-        return f"the graphics driver offers only OpenGL{' ES' * context.isOpenGLES()} {version[0]}.{version[1]}"
+        name = "OpenGL ES" if context.isOpenGLES() else "OpenGL"
+        return f"the graphics driver offers only {name} {version[0]}.{version[1]}"
     if sys.platform == "linux":  # PyOpenGL must ask for the context in the way that Qt made it.
         os.environ["PYOPENGL_PLATFORM"] = "glx" if platform == "xcb" else "egl"
     return None

@@ -1,4 +1,4 @@
-"""The viewer: the picture, what is amiss with it, and what to do when there is none."""
+"""The viewer: the picture, warnings about the clip, and what to do when there is none."""
 
 from collections.abc import Mapping
 
@@ -13,6 +13,8 @@ from app.panels.viewport.sketch_view import SketchView
 from app.panels.viewport.stage import Stage
 from app.state.session import Session
 from app.widgets.basic import button, column, row, text_label, toolbar
+from locate_core.motion.formats.humanml3d import ASSUMED_RATE
+from locate_core.project.records import Clip
 from locate_core.scan import Fault
 
 _FOR_TAKES = (
@@ -25,8 +27,21 @@ _FOR_TAKES = (
     "body",
     "skeleton",
     "trail",
+    None,
+    "next_subject",
 )
-_FOR_VIDEOS = ("fit_picture", "heat", None, "keyframe", "absent", "swap", "retrack", None, "groups")
+_FOR_VIDEOS = (
+    "fit_picture",
+    "heat",
+    None,
+    "next_subject",
+    "keyframe",
+    "absent",
+    "swap",
+    "retrack",
+    None,
+    "groups",
+)
 _REMEDIES = {
     Fault.MISSING: "relink",
     Fault.NEEDS_RATE: "frame_rate",
@@ -37,13 +52,13 @@ _REMEDIES = {
 
 class Viewer(QWidget):
     def __init__(
-        self, session: Session, stage: Stage, screen: VideoView, actions: Mapping[str, QAction]
+        self, session: Session, stage: Stage, video_view: VideoView, actions: Mapping[str, QAction]
     ) -> None:
         super().__init__()
         self._session = session
         self._stage = stage
         self._actions = actions
-        self.video_view = screen
+        self.video_view = video_view
         self._gl_note = ""
         self.warning, self.answer = text_label(style="warning"), QToolButton()
         self.answer.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextOnly)
@@ -59,14 +74,14 @@ class Viewer(QWidget):
         ]
         column(self, *self._bars, self._banner).addLayout(self._pages, 1)
 
-        self._add_page(screen)
+        self._add_page(video_view)
         self.picture: QWidget = QWidget()
         if reason := opengl.prepare() or self._draw_mesh():
             self._draw_sketch(reason)
         session.clip_changed.connect(self._show_clip)
         session.body_changed.connect(self._show_clip)
         session.library_changed.connect(self._show_warnings)
-        session.loader.first_picture.connect(lambda: self._pages.setCurrentWidget(screen))
+        session.loader.first_picture.connect(lambda: self._pages.setCurrentWidget(video_view))
         session.selection.changed.connect(self._follow_subject)
         session.playback.moved.connect(self._follow_playback)
         session.playback.changed.connect(self._follow_playback)
@@ -131,9 +146,7 @@ class Viewer(QWidget):
         lines, answer = [self._gl_note] if take and self._gl_note else [], ""
         if clip and self._session.media:
             lines += [f"{doubt[0].upper()}{doubt[1:]}" for doubt in clip.doubts]
-            answer = (
-                "map_rig" if clip.doubts and clip.rig else "up_axis" if clip.doubts and take else ""
-            )
+            answer = _remedy_for_doubts(clip) if clip.doubts and take else ""
             if clip.changed:
                 lines.append("This file has changed since it was labelled. Check the labels.")
                 answer = "accept_change"
@@ -153,3 +166,10 @@ class Viewer(QWidget):
         self._stage.playing = playback.playing
         if take and take is self._stage.take:
             self._stage.set_frame(playback.frame)
+
+
+def _remedy_for_doubts(clip: Clip) -> str:
+    """The name of the action that answers the doubts about how a take was read."""
+    if ASSUMED_RATE in clip.doubts:
+        return "frame_rate"
+    return "map_rig" if clip.rig else "up_axis"

@@ -19,7 +19,7 @@ JOINT_COLOURS = [SIDE_COLOURS.get(joint.name.partition("_")[0], "#f2f4f8") for j
 
 
 class Stage(QObject):
-    """Also turns the mouse, on any widget that it filters, into camera moves."""
+    """The take, frame and camera. As an event filter, it turns the mouse into camera moves."""
 
     changed = Signal()
 
@@ -83,7 +83,7 @@ class Stage(QObject):
         return motion.joints[frames, Joint.PELVIS] * [1, 0, 1] + [0, self.take.motion.floor_m, 0]
 
     def _aim(self) -> None:
-        """At the pelvis's mean place around now: steady, and the same however one got here."""
+        """Aim the camera at the pelvis's mean place around this frame, which keeps it steady."""
         if self.take:
             motion = self.performer.motion
             reach = int(_STEADYING_S * motion.fps)
