@@ -87,6 +87,11 @@ def steps(workspace, folder):
         workspace.bring_up(workspace.search)
         workspace.search.searcher.ask("run then jump")
 
+    def finish():
+        run("finish")()
+        if question := QApplication.activeModalWidget():
+            question.defaultButton().click()
+
     return {
         "scrub": lambda: workspace.playback.seek(workspace.playback.clock.frames // 2),
         "zoom": run("zoom_in"),
@@ -102,7 +107,7 @@ def steps(workspace, folder):
         "filter the library": lambda: workspace.library.filter.setText("1"),
         "clear the filter": workspace.library.filter.clear,
         "next clip": run("next_clip"),
-        "done, open the next": run("finish"),
+        "done, open the next": finish,
         "back to the long take": lambda: session.open_clip(session.project.clip(1)),
         "first search": search,
         "another search": lambda: workspace.search.searcher.ask("kick"),

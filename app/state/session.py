@@ -24,7 +24,7 @@ from locate_core.project.records import Clip, Moment, Person
 from locate_core.project.store.edit import Edit
 from locate_core.scan import Scan
 from locate_core.video import Video
-from locate_core.workflows.add import find_media
+from locate_core.workflows.add import find_media, passed_over
 
 _Arguments = ParamSpec("_Arguments")
 _WATCH_MS = 1000
@@ -112,13 +112,20 @@ class Session(QObject):
             self.open_clip(last or next(iter(self.project.clips()), None))
 
     def add_paths(self, paths: Sequence[Path], then: Callable[[], object] | None = None) -> None:
-        def added(ids: list[int]) -> None:
+        """Add the takes and videos in files and folders, and open the first."""
+
+        def add(project: Project) -> tuple[list[int], list[str]]:
+            files = find_media(paths, videos=True)
+            return clip_edits.add(project, files), passed_over(paths, files)
+
+        def added(result: tuple[list[int], list[str]]) -> None:
+            ids, notes = result
             self.open_clip(self.project.clip(ids[0]), then)
             self.library_changed.emit(None)
+            if notes:
+                self.noticed.emit(". ".join(notes))
 
-        self.jobs.run_in_thread(
-            lambda project: clip_edits.add(project, find_media(paths, videos=True)), added
-        )
+        self.jobs.run_in_thread(add, added)
 
     def open_clip(self, clip: Clip | None, then: Callable[[], object] | None = None) -> None:
         self.clip, self.media, self.fault, self._then = clip, None, None, then

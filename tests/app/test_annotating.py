@@ -170,7 +170,9 @@ def test_a_dropped_folder_opens_and_each_bad_file_marks_its_own_row(studio, samp
     save_take(folder / "a good.npz", acted(0)[0])
     (folder / "b cut.npz").write_bytes(sample.read_bytes()[:5000])
     shutil.copy(sample, folder / "c good.npz")
+    (folder / "d.blend").touch()
     user.drop(folder)
+    assert "d.blend" in user.idle().notice
     clips = user.settled().workspace.library.clips
     assert [bool(clips.clip(row).model) for row in range(3)] == [True, False, True]
     assert "cut short" in clips.summary(clips.clip(1))
