@@ -51,7 +51,7 @@ def pick(
         picker.resize(_SIDE_WIDTH, picker.height())
     spare = window.width() - picker.width()
     picker.move(
-        window.mapToGlobal(QPoint(spare - 4 if at_side else spare // 2, window.height() // 12))
+        window.mapToGlobal(QPoint(spare - 4 if at_side else spare // 2, window.height() // 15))
     )
     picker.show()
     picker.field.setFocus()

@@ -1,12 +1,14 @@
 """Going from one project to another in the same window."""
 
 import shutil
+from dataclasses import replace
 
 from PySide6.QtWidgets import QApplication
 
 from app.dialogs.dashboard import DashboardDialog
 from locate_core.project.project import Project
 from tests.app.driver import when_modal
+from tests.app.tasks import say_hello_and_sleep
 from tests.synthetic import acted, save_take
 
 
@@ -57,3 +59,17 @@ def test_your_name_holds_for_every_project(studio, sample, tmp_path):
     when_modal(lambda dialog: (dialog.setTextValue("Ada"), dialog.accept()))
     user.run("set your name")
     assert user.open_project(tmp_path / "next.locate").session.project.author == "Ada"
+
+
+def test_opening_another_project_asks_before_it_stops_training(studio, sample, tmp_path):
+    user = studio(sample).loaded()
+    before, training = user.workspace, user.workspace.training
+    training.setup.requested.emit(replace(training.setup.launch(), task=say_hello_and_sleep))
+    worker = training.monitor.job._worker
+    user.drop(tmp_path / "next.locate")
+    assert "stops the training run" in user.message()
+    assert user.workspace is before and training.running
+    user.drop(tmp_path / "next.locate")
+    user.message("Open it")
+    user.wait(lambda: not worker.alive)
+    assert user.window.windowTitle() == "next"
