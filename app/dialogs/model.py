@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QCheckBox, QDialog, QWidget
 from app.dialogs.messages import confirm
 from app.state.session import Session
 from app.widgets.basic import button, column, row, text_label
-from locate_core.locate.card import DEFAULT_MODEL
 
 _COMMERCIAL = "This project is for commercial use: run only models that allow it"
 _TAKE_BACK = (
@@ -28,7 +27,7 @@ class ModelDialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.name, self.terms, self.classes = (text_label(style=s) for s in ("", "warning", "hint"))
         self.shipped = button(
-            "Use the shipped model", session.guarded(lambda: models.use(DEFAULT_MODEL))
+            "Use the shipped model", session.guarded(lambda: models.use(models.shipped))
         )
         trained = button("Use a training run…", session.guarded(choose_folder))
         self.commercial = QCheckBox(_COMMERCIAL)
@@ -47,7 +46,7 @@ class ModelDialog(QDialog):
         self._show()
 
     def _show(self) -> None:
-        card, shipped = self._models.card, self._models.choice in (DEFAULT_MODEL, "open")
+        card, shipped = self._models.card, self._models.choice == self._models.shipped
         self.name.setText(
             f"Proposals come from {'the shipped model' if shipped else self._models.choice}."
         )

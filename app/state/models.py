@@ -7,14 +7,14 @@ from PySide6.QtCore import QObject, Signal
 from app.state.confidence import Confidence
 from locate_core.errors import InputError
 from locate_core.labels.span import WEAKEST_PROPOSAL
-from locate_core.locate.card import DEFAULT_MODEL, identity, read_card
-from locate_core.locate.choice import choose_model, chosen_model, search_model
+from locate_core.locate.card import DEFAULT_MODEL, OPEN_MODEL, SHIPPED, identity, read_card
+from locate_core.locate.choice import check_allowed, choose_model, chosen_model, search_model
 from locate_core.project.project import Project
 
 
 class Models(QObject):
     changed = Signal()
-    family_changed = Signal()
+    licence_changed = Signal()
     actor_runs_changed = Signal()
 
     def __init__(self, project: Project, parent: QObject) -> None:
@@ -22,13 +22,18 @@ class Models(QObject):
         self._project = project
 
     def reload(self) -> InputError | None:
-        """If the project's model is gone, the default stands in, and the result says why."""
+        """If the project's model is gone, the shipped one stands in, and the result says why."""
         try:
             self._load(chosen_model(self._project))
         except InputError as error:
-            self._load(DEFAULT_MODEL)
+            self._load(self.shipped)
             return error
         return None
+
+    @property
+    def shipped(self) -> str:
+        """The shipped model that the project may run."""
+        return OPEN_MODEL if self._project.commercial else DEFAULT_MODEL
 
     @property
     def earlier(self) -> str:
@@ -56,7 +61,8 @@ class Models(QObject):
         self._project.set_setting(f"confidence {self.name}", level)
 
     def use(self, model: str) -> None:
-        read_card(model)
+        read_card(model)  # raises if there is no such model
+        check_allowed(self._project, model)
         if model != self.choice:
             choose_model(self._project, self.choice, "earlier model")
         choose_model(self._project, model)
@@ -68,7 +74,7 @@ class Models(QObject):
     def actor_run(self, part: str) -> Path | None:
         """The folder of the run in use for that part of AC-HPL, if any."""
         chosen = chosen_model(self._project, part)
-        return None if chosen == DEFAULT_MODEL else Path(chosen)
+        return None if chosen in SHIPPED else Path(chosen)
 
     def use_actor_run(self, part: str, folder: Path | None) -> None:
         choose_model(self._project, str(folder or DEFAULT_MODEL), part)
@@ -80,7 +86,7 @@ class Models(QObject):
         else:
             self._project.allow_non_commercial()
         self.reload()
-        self.family_changed.emit()
+        self.licence_changed.emit()
 
     def _choices(self) -> tuple[object, ...]:
         return chosen_model(self._project), self.family, self._project.commercial

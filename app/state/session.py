@@ -65,7 +65,7 @@ class Session(QObject):
         )
         if error := self.models.reload():
             QTimer.singleShot(
-                0, self, lambda: self.noticed.emit(f"{error}. Using the default model.")
+                0, self, lambda: self.noticed.emit(f"{error}. Using the shipped model.")
             )
         self._read_clip()
         watch = QTimer(self, interval=_WATCH_MS)

@@ -19,7 +19,8 @@ def chosen_model(project: Project, setting: str = "model") -> str:
 
 def choose_model(project: Project, model: str, setting: str = "model") -> None:
     """A run in the project's folder is kept by its place there, so that the two can move."""
-    check_allowed(project, model)
+    if setting == "model":  # The others name an earlier choice, or a run that has no card.
+        check_allowed(project, model)
     path, home = Path(model).resolve(), project.path.parent
     stored = f"./{path.relative_to(home).as_posix()}" if path.is_relative_to(home) else str(path)
     project.set_setting(setting, model if model in SHIPPED else stored)

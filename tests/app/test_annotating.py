@@ -187,11 +187,18 @@ def test_the_model_dialog_shows_the_terms(ready):
     assert "non-commercial" in ready.dialog(ModelDialog).terms.text()
 
 
-def test_one_switch_makes_a_project_commercial_and_taking_it_back_asks(ready):
+def test_one_switch_makes_a_project_commercial_and_taking_it_back_asks(ready, tmp_path):
     ready.click(ready.workspace.status.model)
     switch, project = ready.dialog(ModelDialog).commercial, ready.session.project
     switch.click()
-    assert project.commercial and ready.session.models.family == "open"
+    models, starts = ready.session.models, ready.workspace.training.setup.form.start
+    assert project.commercial and (models.choice, models.family) == ("open", "open")
+    assert {p.model for p in ready.settled().session.project.proposals(1)} == {models.name}
+    assert starts.findData("default") < 0 and models.actor_run("predictor") is None
+    models.use_actor_run("predictor", tmp_path)
+    assert models.actor_run("predictor").resolve() == tmp_path.resolve()
+    project.set_setting("model", "./a run that is gone")
+    assert models.reload() and models.choice == "open"
     switch.click()
     assert project.commercial and switch.isChecked()
     QMessageBox.accept(ready.dialog(QMessageBox))

@@ -17,6 +17,8 @@ from PySide6.QtWidgets import (
 from app.state.session import Session
 from app.widgets.basic import combo, having
 from app.widgets.fields import PathField, TypingGuard
+from locate_core.errors import InputError
+from locate_core.locate.card import read_card
 from locate_core.training.runs import Run
 from locate_core.workflows.requests import ActorPart, AdaptRequest, Request, TrainRequest
 
@@ -116,6 +118,9 @@ class Form(QWidget):
             "The open model (any use)": "open",
             "Scratch": "",
         }
+        if self._session.project.commercial:
+            del shipped["The shipped model"]
+            runs = list(filter(_allows_commercial_use, runs))
         chosen = self.start.currentData()
         self.start.clear()
         for title, model in (shipped | {run.folder.name: str(run.folder) for run in runs}).items():
@@ -169,3 +174,10 @@ class Form(QWidget):
         self.advanced.setArrowType(Qt.ArrowType.DownArrow if shown else Qt.ArrowType.RightArrow)
         for extra in (self.teachers, self.settings, self.keep):
             self._rows.setRowVisible(extra, shown)
+
+
+def _allows_commercial_use(run: Run) -> bool:
+    try:
+        return not read_card(run.folder).non_commercial
+    except InputError:
+        return False

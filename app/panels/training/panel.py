@@ -27,9 +27,7 @@ class Training(QTabWidget):
         self.history.resumed.connect(self._begin)
         self.monitor.finished.connect(self._finished)
         self.monitor.dismissed.connect(lambda: self._pages.setCurrentWidget(self.setup))
-        session.models.family_changed.connect(
-            lambda: self.setup.form.choose_start(session.models.family)
-        )
+        session.models.licence_changed.connect(self._list_runs)
         self._list_runs()
 
     @property
