@@ -84,9 +84,7 @@ class Workspace(QMainWindow):
         session = self.session
         self.search.searcher.copies_found.connect(self.library.clips.set_copies)
         self.training.monitor.progressed.connect(self.status.training.setText)
-        self.scheduler.takes.finished.connect(
-            lambda found: self.status.device.setText(f"{found.device.upper()} ")
-        )
+        self.scheduler.takes.finished.connect(self.status.show_device)
         self.training.history.details_requested.connect(self._show_run)
         self.exchange.merged.connect(self.show_agreement)
         session.failed.connect(self._report)

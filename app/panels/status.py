@@ -17,6 +17,7 @@ from app.jobs.runner import Runner
 from app.state.session import Session
 from app.widgets.basic import having, text_label, tooltip
 from app.widgets.theme import icon
+from locate_core.workflows.propose import BatchResult
 
 _NOTICE_MS = 10_000
 
@@ -68,6 +69,9 @@ class Status(QStatusBar):
 
     def notice(self, text: str) -> None:
         self.showMessage(text, _NOTICE_MS)
+
+    def show_device(self, result: BatchResult) -> None:
+        self.device.setText(f"{result.device.upper()} ")
 
     def _show_model(self) -> None:
         card = self._session.models.card

@@ -32,6 +32,7 @@ class BatchResult:
     model: str
     card: Card
     encoder: str
+    device: str
 
     @property
     def scans(self) -> dict[int, Scan]:
@@ -88,6 +89,7 @@ def propose_and_index(clips: Sequence[Clip], analyser: Analyser) -> BatchResult:
         analyser.proposer.name,
         analyser.proposer.card,
         analyser.encoder.name,
+        analyser.proposer.device.type,
     )
 
 

@@ -16,6 +16,7 @@ from app.dialogs.model import ModelDialog
 from app.panels.viewport import opengl
 from app.panels.viewport.sketch_view import SketchView
 from app.state.confidence import Confidence
+from locate_core.project.records import UNNAMED
 from tests.body.test_licensed import model
 from tests.synthetic import acted, save_take
 
@@ -116,12 +117,14 @@ def test_editing_by_mouse(ready):
 def test_accepting_all_that_the_slider_shows_is_one_step(ready):
     user, shown = ready, len(ready.annotations.proposals)
     user.press(*["'"] * 7)
-    sure = len(user.annotations.proposals)
-    assert 0 < sure < shown
+    sure = user.annotations.proposals
+    unnamed = [proposal for proposal in sure if proposal.class_id == UNNAMED.id]
+    assert len(unnamed) < len(sure) < shown
     user.press("Shift+Return")
-    assert (len(user.on_disk()), user.annotations.proposals) == (sure, [])
+    assert len(user.on_disk()) == len(sure) - len(unnamed)
+    assert set(user.annotations.proposals) <= set(unnamed)
     user.press("Ctrl+Z")
-    assert (user.on_disk(), len(user.annotations.proposals)) == ([], sure)
+    assert (user.on_disk(), user.annotations.proposals) == ([], sure)
 
 
 def test_playing_keeps_to_the_clock_at_any_speed(ready, monkeypatch):
