@@ -1,6 +1,8 @@
-"""A recipe's score on three folds, by subject group, of the CMU training takes.
+"""A short form of the default recipe, scored on three folds of CMU's training takes by subject group.
 
 python -m benchmarks.folds [SETTING=VALUE ...]
+
+Each fold trains from scratch, with no teachers, and sees neither its takes' motion nor their captions.
 """
 
 import sys
@@ -9,54 +11,49 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks.data import cmu_dataset, cmu_index
+from benchmarks.data import DATA, cmu_index, cmu_takes
+from benchmarks.proposals import scores
 from locate_core.compute import choose_device
+from locate_core.labels.formats import read_labels
 from locate_core.locate.proposer import Proposer
-from locate_core.metrics.detection import evaluate
-from locate_core.metrics.tables import headline
-from locate_core.training.job import TrainingJob
 from locate_core.training.pipeline import train
-from locate_core.training.recipe import recipe_for
+from locate_core.training.pretraining.recipes import job_for
 from locate_core.training.runs import Run
 
 FOLDS = 3
+SHORT = ["schedule.teachers=0", "schedule.steps=1000", "schedule.averaging=0.995"]
 
 
-def group_of(take):
-    return cmu_index()[take.key]["group"]
-
-
-def main(*changes):
-    data, spans = cmu_dataset(), Counter()
-    for take in data.training:
-        spans[group_of(take)] += len(take.spans)
+def held_out_takes(clips):
+    spans = Counter()
+    for key, clip in clips.items():
+        spans[cmu_index()[key]["group"]] += len(clip.spans)
     folds, loads = {}, [0] * FOLDS
     for group, count in spans.most_common():
         if count:
             folds[group] = loads.index(min(loads))
             loads[folds[group]] += count
+    return [{k for k, e in cmu_index().items() if folds.get(e["group"]) == n} for n in range(FOLDS)]
 
-    truth, ranked, shown = {}, {}, {}
-    for fold in range(FOLDS):
-        rest = [take for take in data.training if folds.get(group_of(take)) != fold]
-        held = [
-            take for take in data.training if take.labelled and folds.get(group_of(take)) == fold
-        ]
+
+def main(*changes):
+    clips = read_labels(DATA / "cmu" / "bt20.json").subset("training")
+    whole = replace(job_for("default", DATA, choose_device(), [*SHORT, *changes]), start=None)
+    ranked, shown = {}, {}
+    for fold, keys in enumerate(held_out_takes(clips)):
+        rest = [take for take in whole.data.training if take.key not in keys]
         with TemporaryDirectory() as folder:
-            job = TrainingJob(
-                replace(data, training=rest), recipe_for("default", changes), choose_device()
-            )
-            train(job, Run(Path(folder)))
+            train(replace(whole, data=replace(whole.data, training=rest)), Run(Path(folder)))
             proposer = Proposer.load(folder)
-        for take, found in zip(
-            held, proposer.propose((take.motion for take in held), 0), strict=True
-        ):
-            truth[take.key], ranked[take.key] = take.spans, found
-            shown[take.key] = [span for span in found if span.score >= proposer.card.threshold]
-    print(
-        headline(evaluate(truth, ranked)).partition("  F1")[0],
-        f" F1@0.5 {evaluate(truth, shown).f1:.3f}",
-    )
+        held = {key: m for key, m in cmu_takes("training") if key in keys and key in clips}
+        for found, least in ((ranked, 0), (shown, None)):
+            found |= zip(held, proposer.propose(held.values(), least), strict=True)
+        print(
+            f"fold {fold}:",
+            scores({key: clips[key].spans for key in held}, ranked, shown),
+            flush=True,
+        )
+    print("pooled:", scores({key: clips[key].spans for key in ranked}, ranked, shown))
 
 
 if __name__ == "__main__":

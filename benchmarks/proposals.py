@@ -17,6 +17,7 @@ from locate_core.metrics.detection import HALF, evaluate, rank
 from locate_core.motion.formats import read_motion
 from locate_core.motion.motion import Motion
 
+COMMON = ("walk", "stand", "turn", "run")
 RANDOM = np.random.default_rng(0)
 
 
@@ -44,11 +45,22 @@ UPSETS = {
 }
 
 
+def scores(truth, ranked, shown):
+    """mAP of the ranked lists, and F1 of what is shown: of all classes, and of the rare ones."""
+
+    def rare(by_take):
+        return {key: [s for s in by_take[key] if s.label not in COMMON] for key in truth}
+
+    mean = evaluate(truth, ranked).map_by_threshold[HALF]
+    every, few = evaluate(truth, shown), evaluate(rare(truth), rare(shown))
+    return f"mAP@0.5 {mean:.1f}, F1 {every.f1:.3f}, rare F1 {few.f1:.3f}, recall {few.recall:.2f}"
+
+
 def main(model="default"):
     proposer = Proposer.load(model)
     clips = read_labels(DATA / "cmu" / "bt20.json").subset("validation")
     takes = {key: motion for key, motion in cmu_takes("validation") if key in clips}
-    truth, threshold = {key: clips[key].spans for key in takes}, proposer.card.threshold
+    truth, threshold = {key: clips[key].spans for key in takes}, proposer.card.threshold_of
 
     def guesses(change=lambda motion: motion):
         return dict(zip(takes, proposer.propose(map(change, takes.values()), 0), strict=True))
@@ -56,7 +68,8 @@ def main(model="default"):
     plain = guesses()
     result = evaluate(truth, plain, threshold)
     means = result.map_by_threshold
-    print(f"mAP@0.5 {means[HALF]:.1f}, mean {means.mean():.1f}, F1@0.5 {result.f1:.3f}")
+    shown = dict(zip(takes, proposer.propose(takes.values()), strict=True))
+    print(f"{scores(truth, plain, shown)}; mean mAP over tIoU {means.mean():.1f}")
     print("AP:", ", ".join(f"{name} {row[HALF]:.0f}" for name, row in result.ap.items()))
     for name, change in UPSETS.items():
         share = evaluate(truth, guesses(change)).map_by_threshold[HALF] / means[HALF]

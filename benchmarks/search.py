@@ -49,20 +49,24 @@ ABSENT = [
 ]
 
 
+def store(project, motions, model="default"):
+    """Index takes that are given in memory, under names that say nothing. Gives their clips' ids."""
+    numbers = range(len(project.clips()), len(project.clips()) + len(motions))
+    files = [TakeFile(str(n), project.path.parent / f"{n}.npz") for n in numbers]
+    ids, encoder = clip_edits.add(project, files), Proposer.load(model, "cpu")
+    analysed = zip(ids, encoder.analyse(motions.values(), 1), motions.values(), strict=True)
+    entries = {key: [Entry(take.encoding, signature(motion))] for key, take, motion in analysed}
+    store_entries(project, encoder.name, dict.fromkeys(ids, Scan("")), entries)
+    return ids
+
+
 class Bench:
     """A project of takes that are given in memory. Search never sees their names."""
 
     def __init__(self, motions, model, folder):
         self.project, self.model = Project(Path(folder) / "bench.locate", create=True), model
-        files = [TakeFile(str(n), Path(folder) / f"{n}.npz") for n in range(len(motions))]
-        self.ids = dict(zip(motions, clip_edits.add(self.project, files), strict=True))
+        self.ids = dict(zip(motions, store(self.project, motions, model.name), strict=True))
         self.keys = {clip_id: key for key, clip_id in self.ids.items()}
-        analyses = Proposer.load(model.name, "cpu").analyse(motions.values(), 1)
-        entries = {
-            clip_id: [Entry(analysis.encoding, signature(motion))]
-            for clip_id, analysis, motion in zip(self.keys, analyses, motions.values(), strict=True)
-        }
-        store_entries(self.project, model.identity, dict.fromkeys(entries, Scan("")), entries)
         self.library = Library(self.project, model=model)
 
     def hits(self, query, among, top=10, **marks):

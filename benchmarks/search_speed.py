@@ -12,42 +12,35 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import torch
-from locate_core.search.indexer import Indexer
-from locate_core.search.model import search_model
 from threadpoolctl import threadpool_limits
 
 from benchmarks.data import cmu_takes, unpack_cmu
-from benchmarks.search import disguised
+from benchmarks.search import disguised, store
 from benchmarks.search_baselines import pose_distances, poses
 from locate_core.cli.predicting import predict
 from locate_core.cli.projects import add
-from locate_core.motion.library import TakeFile
-from locate_core.project import clip_edits
 from locate_core.project.project import Project
 from locate_core.project.records import Moment
-from locate_core.scan import Scan
 from locate_core.search import ranking
 from locate_core.search.library import Library
 from locate_core.search.query import Filters
-from locate_core.search.store import store_entries
 from locate_core.workflows.search import index_missing
 
 SUBSETS = ("training", "validation", "testing")
-WORDS = ["kick", "walk backwards", "run then jump", "sit not stand", "walk, sit, stand up and run"]
+WORDS = [
+    "a person bends down, picks something up and throws it",
+    "kick",
+    "walk backwards",
+    "run then jump",
+    "sit not stand",
+    "walk, sit, stand up and run",
+]
 
 
 def timed(work, *arguments, **options):
     began = time.process_time()
     result = work(*arguments, **options)
     return time.process_time() - began, result
-
-
-def store(project, indexer, motions):
-    files = [TakeFile(key, project.path.parent / f"{key}.npz") for key in motions]
-    for motion in motions.values():
-        indexer.add(motion)
-    entries = indexer.finish([Scan("")] * len(files))
-    store_entries(project, dict(zip(clip_edits.add(project, files), entries, strict=True)))
 
 
 def query(folder):
@@ -58,18 +51,18 @@ def query(folder):
     """
     takes, random = dict(cmu_takes(*SUBSETS)), np.random.default_rng(0)
     long = [key for key, motion in takes.items() if motion.duration_s > 5][::200]
-    project, indexer = Project(folder / "big.locate", create=True), Indexer(search_model(), "cpu")
+    project = Project(folder / "big.locate", create=True)
     pose_s, example = 0, poses(takes[long[0]].joints)[30:120]
     for repeat in range(10):
         motions = {f"{repeat}/{k}": disguised(m, random) if repeat else m for k, m in takes.items()}
-        store(project, indexer, motions)
+        store(project, motions)
         frames = np.concatenate([poses(motion.joints_at(30)) for motion in motions.values()])
         pose_s += timed(pose_distances, example, frames, np.square(frames).sum(1))[0]
         if repeat in (0, 9):
             report(project, [list(takes).index(key) + 1 for key in long], pose_s)
 
     library = Library(project)
-    store(project, indexer, dict(islice(takes.items(), 200)))
+    store(project, dict(islice(takes.items(), 200)))
     print(f"  taking in 200 more takes: {1000 * timed(Library, project, library)[0]:.0f} ms")
     tracemalloc.start()
     Library(project).search("run then jump")
@@ -81,7 +74,7 @@ def query(folder):
 def report(project, clip_ids, pose_s):
     load_s, library = timed(Library, project)
     first_s, _ = timed(library.search, "wave")
-    print(f"{library.shelf.durations_s.sum() / 3600:.0f} hours, {len(library):,} takes:")
+    print(f"{library.index.durations_s.sum() / 3600:.0f} hours, {len(library):,} takes:")
     print(f"  {project.path.stat().st_size / 1e6:.0f} MB on disk, loaded in {load_s:.2f} s")
     print(
         f"  first query: {1000 * first_s:.0f} ms; pose distance, 3 s example: {1000 * pose_s:.0f} ms"
@@ -96,9 +89,9 @@ def report(project, clip_ids, pose_s):
     def tops():
         return [set(library.search(one, 10).hits) for one in (*examples, *WORDS)]
 
-    quick, usual = tops(), ranking.SHEET_CELLS
-    ranking.SHEET_CELLS = 10**9
-    whole, ranking.SHEET_CELLS = tops(), usual
+    quick, usual = tops(), ranking.SHORTLIST_CELLS
+    ranking.SHORTLIST_CELLS = 10**9
+    whole, ranking.SHORTLIST_CELLS = tops(), usual
     kept = [
         len({(h.clip, h.start_s) for h in a} & {(h.clip, h.start_s) for h in b}) / len(b)
         for a, b in zip(quick, whole, strict=True)

@@ -10,7 +10,10 @@ from typing import TYPE_CHECKING
 from app.jobs.reporter import Reporter
 from locate_core.errors import InputError
 from locate_core.locate.card import identity
+from locate_core.motion.formats.options import ReadOptions
 from locate_core.project.records import Clip
+from locate_core.search.outside import read_example
+from locate_core.search.query import Example
 from locate_core.workflows import propose
 from locate_core.workflows.analysis import Analyser
 from locate_core.workflows.propose import BatchResult
@@ -23,6 +26,12 @@ def propose_and_index(
     model: str, family: str, clips: list[Clip], _reporter: Reporter
 ) -> BatchResult:
     return propose.propose_and_index(clips, _analyser(model, identity(model), family))
+
+
+def example(
+    query: str, path: Path, model: str, options: ReadOptions, _reporter: Reporter
+) -> Example:
+    return read_example(query, path, model, options)
 
 
 def export_moments(

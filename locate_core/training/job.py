@@ -36,8 +36,12 @@ class TrainingJob:
         return {take.key: take.spans for take in self.data.validation}
 
     def guesses(self, proposer: Proposer) -> dict[str, list[Span]]:
-        """The whole ranked list for each validation take."""
-        return dict(zip(self.truth(), propose(proposer, self.data.validation, 0), strict=True))
+        """The whole ranked list for each validation take, of the classes that it was reviewed for."""
+        takes, found = self.data.validation, {}
+        for take, spans in zip(takes, propose(proposer, takes, 0), strict=True):
+            unknown = set(self.data.classes).difference(take.reviewed or self.data.classes)
+            found[take.key] = [span for span in spans if span.label not in unknown]
+        return found
 
 
 def propose(

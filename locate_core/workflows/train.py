@@ -9,6 +9,7 @@ from locate_core.errors import InputError
 from locate_core.labels.formats import read_labels
 from locate_core.labels.span import LabelSet
 from locate_core.locate.card import read_card
+from locate_core.locate.choice import check_allowed
 from locate_core.metrics.detection import Evaluation
 from locate_core.project.project import SUFFIX, Project
 from locate_core.training.data import sources
@@ -78,6 +79,8 @@ def _dataset(request: TrainRequest, feedback: Feedback, *, settle: bool) -> Data
     motions, labels, options = request.motions, request.labels, request.options
     if request.project and not (motions or labels):
         with Project(request.project) as project:
+            for model in filter(None, (request.start, request.baseline)):
+                check_allowed(project, model)
             data = sources.from_project(project, feedback.track, settle=settle)
     elif motions and labels and not request.project:
         if isinstance(labels, Path):

@@ -1,6 +1,8 @@
 import shutil
 
 import pytest
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtGui import QDropEvent
 from PySide6.QtTest import QTest
 
 from app.dialogs.export_clips import ExportClipsDialog
@@ -22,6 +24,19 @@ def search(user, words):
         user.press("Ctrl+F", "Ctrl+A")
         user.type(words)
     return user.workspace.search
+
+
+def test_a_take_that_is_dropped_on_the_box_is_the_example(user, sample, tmp_path):
+    path = save_take(tmp_path / "outside.npz", read_motion(sample).cut(11.5, 17))
+    user.press("Ctrl+F")
+    panel, files = user.workspace.search, QMimeData()
+    files.setUrls([QUrl.fromLocalFile(path)])
+    held = (Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier)
+    with user.qtbot.waitSignal(panel.searcher.answered, timeout=120_000):
+        panel.field.dropEvent(QDropEvent(QPointF(), Qt.DropAction.CopyAction, files, *held))
+    assert panel.moments[0].start_s < 14 < panel.moments[0].end_s
+    assert "like outside.npz" in panel.reading.text()
+    assert len(user.session.project.clips()) == 3
 
 
 def test_find_trim_collect_and_export(user, tmp_path):

@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
-from PySide6.QtCore import QModelIndex, Qt
-from PySide6.QtGui import QAction
+from PySide6.QtCore import QModelIndex, Qt, Signal
+from PySide6.QtGui import QAction, QDropEvent
 from PySide6.QtWidgets import QInputDialog, QLineEdit, QWidget
 
 from app.controllers.proposals import ProposalScheduler
@@ -27,9 +27,25 @@ from locate_core.text import counted
 _BUTTONS = ("good", "bad", "more_like", None, "collect", "label_hits", "export_moments")
 _COLLECTION_MENU = ("uncollect", "rename_collection", "remove_collection")
 _HINT = (
-    "Try “kick”, “run then jump”, “walk while turning” or “sit not stand”. "
-    "Or select a span and press Ctrl+L for more like it."
+    "Try “kick”, “run then jump”, “turn 180” or “a person sits down slowly”. For more like "
+    "something, select a span and press Ctrl+L, or drop a take on the box."
 )
+
+
+class _QueryField(QLineEdit):
+    """A file that is dropped here is the example, and does not join the project."""
+
+    dropped = Signal(str)
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        files = [url.toLocalFile() for url in event.mimeData().urls() if url.isLocalFile()]
+        if not files:
+            super().dropEvent(event)
+            return
+        event.setDropAction(Qt.DropAction.CopyAction)  # A move would have the source delete it.
+        event.accept()
+        self.setText(files[0])
+        self.dropped.emit(files[0])
 
 
 class Search(QWidget):
@@ -44,7 +60,8 @@ class Search(QWidget):
         self._trims: dict[Moment, Moment] = {}
         self._playing = -1
 
-        self.field = QLineEdit(placeholderText="Search the takes", clearButtonEnabled=True)
+        self.field = _QueryField(placeholderText="Search the takes", clearButtonEnabled=True)
+        self.field.dropped.connect(self.searcher.ask)
         TypingGuard(self.field, lambda: self.searcher.ask(self.field.text().strip()))
         self.form, self.reading, self.grid = FilterForm(), text_label(style="hint"), Thumbnails()
         self.form.hide()
@@ -75,8 +92,10 @@ class Search(QWidget):
         return self.collections.currentData()
 
     def chosen(self) -> list[Moment]:
-        """The selected moments or, if none is, all of them."""
-        return [self.moments[row] for row in self.grid.rows()] or self.moments
+        """The selected moments or, if none is, all of them but the weak hits."""
+        hits = () if self.collection_id else self._answer.hits
+        sure = [moment for moment, hit in zip(self.moments, hits, strict=False) if not hit.weak]
+        return [self.moments[row] for row in self.grid.rows()] or sure or self.moments
 
     def wanted(self) -> list[Moment]:
         """What to export or collect: the selection in the timeline, if there is one."""
@@ -201,7 +220,7 @@ class Search(QWidget):
         ]
         self.grid.set_tiles(
             [
-                tile_for(c, m, good)
+                tile_for(c, m, good, getattr(project.subject(m.subject_id), "index", 0))
                 for c, m, good in zip(clips, self.moments, marks, strict=True)
                 if c
             ]

@@ -1,14 +1,19 @@
 """Querying the project's index, off the window's thread."""
 
+from functools import partial
+
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from app.controllers.proposals import ProposalScheduler
+from app.jobs import motion_tasks
 from app.jobs.threads import ThreadRunner
 from app.state.session import Session
+from locate_core.motion.formats.options import ReadOptions
 from locate_core.project.project import Project
 from locate_core.project.records import Moment
 from locate_core.search.library import Library
-from locate_core.search.query import Answer, Filters
+from locate_core.search.outside import file_named
+from locate_core.search.query import Answer, Example, Filters
 
 _TOP = 40
 _SETTLE_MS = 1500
@@ -21,7 +26,7 @@ class Searcher(QObject):
     def __init__(self, session: Session, scheduler: ProposalScheduler) -> None:
         super().__init__(session)
         self._session, self._thread = session, ThreadRunner(self)
-        self.query: str | Moment = ""
+        self.query: str | Moment | Example = ""
         self.filters = Filters()
         self.marks: dict[Moment, bool] = {}  # whether each is good
         self._library: Library | None = None  # only the thread uses it
@@ -32,7 +37,13 @@ class Searcher(QObject):
         scheduler.indexed.connect(self._settle.start)
         self._settle.start()
 
-    def ask(self, query: str | Moment) -> None:
+    def ask(self, query: str | Moment | Example) -> None:
+        """A file outside the project is read by a worker first, as that runs the network."""
+        if isinstance(query, str) and (path := file_named(query)):
+            options = ReadOptions(mappings=self._session.project.mappings())
+            task = partial(motion_tasks.example, query, path, self._session.models.family, options)
+            self._session.jobs.run_in_process(f"Reading {path.name}", task, self.ask, self)
+            return
         self.query, self.marks = query, {}
         self.ask_again()
 

@@ -101,12 +101,13 @@ def hold_out(
 ) -> tuple[list[TrainingTake], list[TrainingTake]]:
     """Training and validation. A take that is `settled` in a subset stays there.
 
-    Copies of one recording stay together, only takes labelled in full are held out, and no class
-    is left without an example.
+    Copies of one recording stay together, as do the people of one file. Only takes labelled in
+    full are held out, and no class is left without an example.
     """
     copies: dict[int, list[TrainingTake]] = defaultdict(list)
+    by_file: dict[object, int] = {}
     for take, first in zip(takes, recordings([signature(t.motion) for t in takes]), strict=True):
-        copies[first].append(take)
+        copies[by_file.setdefault(take.path or take, first)].append(take)
     showing: dict[str, set[int]] = defaultdict(set)
     for first, group in copies.items():
         for span in (span for take in group for span in take.spans):

@@ -41,10 +41,10 @@ _AT_REST = {"stand", "t pose", "pose", "stance", "still", "look", "head movement
 _FEWEST_EXAMPLES = 2
 
 
-def corpus(folder: Path, *, commercial: bool, held_out: Iterable[str] = ()) -> Dataset:
-    """Only `training` takes teach, less any that are `held_out`."""
+def corpus(folder: Path, *, commercial: bool) -> Dataset:
+    """Only `training` takes teach."""
     thesaurus = read_thesaurus()
-    cmu = list(_cmu(folder / "cmu", "training", set(held_out)))
+    cmu = list(_cmu(folder / "cmu", "training"))
     clips = [take for name in ("accad", "game_clips") for take in _captioned(folder / name)]
     validation: list[TrainingTake] = []
     if commercial:
@@ -55,7 +55,7 @@ def corpus(folder: Path, *, commercial: bool, held_out: Iterable[str] = ()) -> D
         real += [*clips, *_bandai(folder / "bandai")]
         validation = [
             TrainingTake(take.key, take.motion, clip.spans, clip.labelled_s)
-            for take in _cmu(folder / "cmu", "validation", set())
+            for take in _cmu(folder / "cmu", "validation")
             if (clip := main.clips.get(take.key))
         ]
     takes = [*real, *_synthetic(thesaurus)]
@@ -72,12 +72,12 @@ def corpus(folder: Path, *, commercial: bool, held_out: Iterable[str] = ()) -> D
     return Dataset(CLASSES, takes, validation, terms=terms, thesaurus=thesaurus)
 
 
-def _cmu(folder: Path, subset: str, held_out: set[str]) -> Iterator[TrainingTake]:
+def _cmu(folder: Path, subset: str) -> Iterator[TrainingTake]:
     """A recording that CMU lists twice is drawn as often as any other, with both lots of captions."""
     entries, captions = _json(folder / "index.json")["trials"], _json(folder / "captions.json")
     uses = Counter(entry["description"] for entry in entries.values() if entry["subset"] == subset)
     for key, entry in entries.items():
-        if entry["subset"] == subset and key not in held_out:
+        if entry["subset"] == subset:
             motion = _motion(folder / entry["file"], key)
             said = _captions(captions.get(key, ()))
             if text := _NOTES_ON_THE_FILE.sub("", entry["description"] or "").strip():

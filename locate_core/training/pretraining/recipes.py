@@ -1,6 +1,6 @@
 """How each shipped model is trained."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import torch
@@ -29,10 +29,9 @@ def job_for(
     data: Path,
     device: torch.device,
     changes: Sequence[str] = (),
-    held_out: Iterable[str] = (),
 ) -> TrainingJob:
-    """`default` starts from `open`. CMU takes that are `held_out` teach it nothing more."""
-    takes = corpus(data, commercial=name == OPEN_MODEL, held_out=held_out)
+    """`default` starts from `open`."""
+    takes = corpus(data, commercial=name == OPEN_MODEL)
     start = Proposer.load(OPEN_MODEL, str(device)) if name == DEFAULT_MODEL else None
     recipe = recipe_for("default", [*SETTINGS[name], *changes])
     return TrainingJob(takes, recipe, device, start, keep_classes=False)
