@@ -52,6 +52,20 @@ def cmu_dataset():
     return Dataset(labels.classes, list(takes("training")), validation)
 
 
+def unpack(name, folder):
+    """A file for each take of a set, and its labels. Pairs are written as PKU-MMD's own files."""
+    folder.mkdir(parents=True, exist_ok=True)
+    with np.load(
+        DATA / name / ("skeletons.npz" if name == "pku_pairs" else "motion.npz")
+    ) as packed:
+        for key, values in packed.items():
+            if name == "pku_pairs":  # stored as steps from frame to frame, in millimetres
+                np.savetxt(folder / f"{key}.txt", values.cumsum(1).T / 1000, "%g")
+            else:
+                np.savez(folder / key, joints=values.astype(np.float32), fps=30.0)
+    return read_labels(DATA / name / "labels.json")
+
+
 def unpack_cmu(folder, *subsets):
     """A file for each take, as a user's folder would hold them. Gives their seconds of motion."""
     folder.mkdir(parents=True, exist_ok=True)

@@ -9,9 +9,7 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import numpy as np
-
-from benchmarks.data import DATA, cmu_takes, unpack_cmu
+from benchmarks.data import DATA, cmu_takes, unpack, unpack_cmu
 from locate_core.labels.formats import read_labels
 from locate_core.locate.proposer import Proposer
 from locate_core.metrics.detection import HALF, evaluate
@@ -19,8 +17,17 @@ from locate_core.metrics.detection import HALF, evaluate
 NEW_CLASS = "squat"
 
 
-def train(motions, labels, out, *options):
-    command = ["train", "--motions", motions, "--labels", labels, "--out", out, "--minutes", "1"]
+def train(motions, labels, out, *options, minutes=1):
+    command = [
+        "train",
+        "--motions",
+        motions,
+        "--labels",
+        labels,
+        "--out",
+        out,
+        f"--minutes={minutes}",
+    ]
     done = subprocess.run(
         [sys.executable, "-m", "locate_core", *command, *options],
         capture_output=True,
@@ -31,16 +38,20 @@ def train(motions, labels, out, *options):
 
 
 def own_classes(folder):
-    (folder / "utkinect").mkdir()
-    with np.load(DATA / "utkinect" / "motion.npz") as packed:
-        for key, joints in packed.items():
-            np.savez(folder / "utkinect" / key, joints=joints.astype(np.float32), fps=30.0)
+    unpack("utkinect", folder / "utkinect")
     for start in ("default", "open", "scratch"):
-        options = ["--from", start] * (start != "scratch")
+        options = [] if start == "scratch" else ["--from", start]
+        labels = DATA / "utkinect" / "labels.json"
         print(
-            f"UTKinect from {start}:",
-            train(folder / "utkinect", DATA / "utkinect" / "labels.json", folder / start, *options),
+            f"UTKinect from {start}:", train(folder / "utkinect", labels, folder / start, *options)
         )
+
+
+def pairs(folder):
+    unpack("pku_pairs", folder / "pku")
+    labels = DATA / "pku_pairs" / "labels.json"
+    score = train(folder / "pku", labels, folder / "pairs", "--from", "default", minutes=2)
+    print("PKU-MMD's pairs, two minutes from default:", score)
 
 
 def one_more_class(folder):
@@ -71,4 +82,5 @@ def one_more_class(folder):
 if __name__ == "__main__":
     with TemporaryDirectory() as name:
         own_classes(Path(name))
+        pairs(Path(name))
         one_more_class(Path(name))

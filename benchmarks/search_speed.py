@@ -30,7 +30,6 @@ SUBSETS = ("training", "validation", "testing")
 WORDS = [
     "a person bends down, picks something up and throws it",
     "kick",
-    "walk backwards",
     "run then jump",
     "sit not stand",
     "walk, sit, stand up and run",

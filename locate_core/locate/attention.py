@@ -18,7 +18,7 @@ class DeformableAttention(nn.Module):
         for parameter in (self.offsets.weight, self.weights.weight, self.weights.bias):
             nn.init.zeros_(parameter)
         # To begin with, the points lie evenly over the span and a little past both its ends.
-        spread = torch.linspace(-0.75, 0.75, heads * points).view(points, heads).T
+        spread = torch.linspace(-0.75, 0.75, heads * points, device="cpu").view(points, heads).T
         self.offsets.bias.data.copy_(spread[:, None].expand(self.shape).flatten())
 
     def forward(self, queries: Tensor, spans: Tensor, memory: Tensor, sizes: list[int]) -> Tensor:

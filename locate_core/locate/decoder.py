@@ -38,7 +38,7 @@ class SpanAttention(nn.Module):
         super().__init__()
         self.project = nn.Linear(width, 3 * width)
         self.output = nn.Linear(width, width)
-        self.lean = nn.Parameter(torch.linspace(2, 8, heads))
+        self.lean = nn.Parameter(torch.linspace(2, 8, heads, device="cpu"))
 
     def forward(self, queries: Tensor, spans: Tensor) -> Tensor:
         parts = self.project(queries).unflatten(-1, (3, len(self.lean), -1)).permute(2, 0, 3, 1, 4)

@@ -25,13 +25,10 @@ class CellHead(nn.Sequential):
 
 class TextHead(nn.ParameterDict):
     def __init__(self, config: ModelConfig) -> None:
-        shapes = weight_shapes(config.cell_size)
-        super().__init__(
-            {
-                name: torch.randn(shape) * (shape[1] > 1) / shape[0] ** 0.5
-                for name, shape in shapes.items()
-            }
-        )
+        super().__init__()
+        for name, (inputs, outputs) in weight_shapes(config.cell_size).items():
+            bound = (3 / inputs) ** 0.5 if outputs > 1 else 0
+            self[name] = nn.init.uniform_(torch.empty(inputs, outputs), -bound, bound)
 
     def encode(self, sentences: Sentences) -> tuple[Tensor, Tensor]:
         return encode_text(dict(self.items()), sentences)

@@ -14,6 +14,7 @@ class AugmentConfig(Settings):
     mirror: float = Field(0.5, ge=0, le=1)  # how often
     speed: float = Field(0.2, ge=0, le=3)  # faster or slower by a factor of up to 1 + this
     noise_m: float = Field(0.026, ge=0)
+    wander_m: float = Field(0.0, ge=0)  # slow error with outliers, as a depth camera has
     bend: float = Field(0.08, ge=0)  # skews bones, as another rig's joints would
     style: float = Field(0.3, ge=0)  # adds some of what sets one performer apart from another
     close_up: float = Field(0.5, ge=0, le=1)  # how often a crop holds just one short span

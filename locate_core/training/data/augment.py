@@ -13,6 +13,7 @@ from locate_core.motion.resample import interpolate
 from locate_core.training.recipe import AugmentConfig
 
 _NOISY_SHARE = 0.4
+_WANDER_FRAMES = 6
 _MIRROR = np.array([-1, 1, 1], np.float32)
 _SIDED = re.compile(r"(?<![a-z])(left|right|(?:(?:counter|anti)[- ]?)?clock ?wise)", re.IGNORECASE)
 
@@ -36,6 +37,10 @@ def perform(
         people += random.uniform(0, config.noise_m) * random.standard_normal(
             people.shape, np.float32
         )
+    if config.wander_m and random.random() < _NOISY_SHARE:
+        knots = random.standard_normal((len(people) // _WANDER_FRAMES + 2, *people.shape[1:]), "f4")
+        wander = interpolate(knots * abs(knots), np.arange(len(people)) / _WANDER_FRAMES)
+        people += random.uniform(0, config.wander_m) * wander
     return people
 
 

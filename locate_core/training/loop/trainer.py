@@ -58,6 +58,7 @@ class Trainer:
     def run(self, budget: Budget, stop_wanted: Callable[[], bool]) -> Iterator[float]:
         """Yields each step's loss. Time that the caller then spends is not counted."""
         on_gpu = self.device.type == "cuda"
+        torch.set_flush_denormal(True)  # Vanishing gradients are otherwise very slow on a CPU.
         loader = DataLoader(
             self.batches,
             None,

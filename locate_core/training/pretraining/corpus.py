@@ -33,11 +33,12 @@ OPEN_TERMS = [
 _BANDAI_TERMS = "Motion from Bandai Namco Research: CC BY-NC 4.0, so for non-commercial use only."
 _NOTES_ON_THE_FILE = re.compile(r"\(.*?subject.*?\)|\bclean(ed)?\b|\bgrs\b", re.IGNORECASE)
 _DESCRIPTION_WEIGHT = 0.4
-_SYNTHETIC_TAKES, _SYNTHETIC_ODDS, _BANDAI_ODDS = 4000, 0.15, 0.2
+_SYNTHETIC_TAKES, _SYNTHETIC_ODDS, _BANDAI_ODDS = 5000, 0.1, 0.2
 # A script may do these in passing, so where it does not name one, nothing is known.
 _UNSCRIPTED = {"stand", "walk", "turn", "step", "run", "dance", "bend", "stretch", "grasp object"}
 _POSTURES = {"sit", "kneel"}  # people label all the time spent in one; a script, getting into it
 _AT_REST = {"stand", "t pose", "pose", "stance", "still", "look", "head movement", "relax"}
+_SLOW_SHARE = 0.2
 _FEWEST_EXAMPLES = 2
 
 
@@ -116,16 +117,23 @@ def _synthetic(thesaurus: Thesaurus) -> Iterator[TrainingTake]:
         - _POSTURES
     )
     for number in range(_SYNTHETIC_TAKES):
-        shown = synthetic.performance(np.random.default_rng(number))
+        random = np.random.default_rng(number)
+        shown = synthetic.performance(random)
+        # People who act on request, for a camera, are often slower than any script.
+        slowing = random.uniform(1.2, 2.2) if random.random() < _SLOW_SHARE else 1
         spans = [
-            Span(name, action.start_s, action.end_s)
+            Span(name, slowing * action.start_s, slowing * action.end_s)
             for action in shown.actions
             for name in sorted({UNNAMED, *thesaurus.mentioned(action.name)} - _POSTURES)
         ]
-        said = [Caption(a.start_s, a.end_s, tuple(a.captions)) for a in shown.actions if a.name]
+        said = [
+            Caption(slowing * a.start_s, slowing * a.end_s, a.captions)
+            for a in shown.actions
+            if a.name
+        ]
         yield TrainingTake(
             f"synthetic {number}",
-            Motion(shown.joints, FPS),
+            Motion(shown.joints, FPS / slowing).cut(fps=FPS),
             spans,
             math.inf,
             reviewed=reviewed,

@@ -13,14 +13,22 @@ from locate_core.training.recipe import recipe_for
 
 _BOTH = [
     "model.cell_size=128",
+    "model.dropout=0.13",
+    "loss.concept_weight=1.5",
     "augment.captioned=0.6",
     "augment.close_up=0.7",
     "augment.speed=0.3",
+    "augment.wander_m=0.015",
     "schedule.averaging=0.997",
 ]
 SETTINGS = {
-    OPEN_MODEL: [*_BOTH, "schedule.steps=2000"],
-    DEFAULT_MODEL: [*_BOTH, "schedule.steps=2000"],
+    OPEN_MODEL: [*_BOTH, "schedule.steps=2400"],
+    DEFAULT_MODEL: [
+        *_BOTH,
+        "schedule.teachers=2",
+        "schedule.teacher_steps=450",
+        "schedule.steps=2800",
+    ],
 }
 
 
