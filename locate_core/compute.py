@@ -45,6 +45,16 @@ def mixed_precision(device: torch.device, *, training: bool) -> torch.autocast:
 
 
 @contextmanager
+def flushing_denormals() -> Iterator[None]:
+    """Treat vanishingly small numbers as zero, for a CPU is very slow with them."""
+    torch.set_flush_denormal(True)
+    try:
+        yield
+    finally:
+        torch.set_flush_denormal(False)
+
+
+@contextmanager
 def joined(device: torch.device) -> Iterator[None]:
     """Work with the other processes of a `torchrun` launch, if this is one of several."""
     if int(os.environ.get("WORLD_SIZE", "1")) == 1:

@@ -20,7 +20,7 @@ BYTE_UNIT = 32  # a stored byte over this has unit variance
 _WORD = re.compile(r"[^\W\d_]+|\d+")
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _SHORTEST_PART = 3
-_FAMILIAR = 0.62  # the least cosine with a common word
+_FAMILIAR = 0.55  # the least cosine with a common word
 _MISSPELT = 0.8
 
 # Words that carry no action by themselves.

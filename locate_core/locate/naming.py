@@ -16,8 +16,8 @@ from locate_core.locate.text_model import TextModel
 NAMED_THRESHOLD = UNNAMED_THRESHOLD = 0.15  # from these chances up, they are shown by default
 _LEVELS = (0.5, 0.2, 0.05)  # a run of cells whose chance is above one of these may be a span
 _AROUND_CELLS = 3
-# From `_evidence` to the log odds that a span is right, fitted on the validation takes.
-_WEIGHTS = np.array([0.6, 0.5, -1.0, 0.0, -1.0])
+# From `_evidence` to the log odds that a span is right, chosen on the validation takes.
+_WEIGHTS = np.array([0.6, 0.5, -1.0, -1.0])
 _FAINTEST = 0.002  # the ranked list ends here
 _EXPLAINED = 0.5  # a movement that a shown proposal overlaps by this IoU needs no other
 
@@ -63,7 +63,6 @@ def _evidence(curve: Floats, encoding: Encoding) -> tuple[Floats, Floats]:
         logit(inside.clip(1e-4, 0.95)),
         np.log(whole),
         (around / (inside + 1e-3)).clip(max=1.5),
-        np.log(np.diff(times_s)[:, 0].clip(0.3, 2)),
         np.ones(len(times_s)),
     )
     return times_s, np.stack(columns, axis=1)

@@ -14,7 +14,7 @@ from safetensors.torch import load
 from torch import nn
 from torch.utils.data import DataLoader
 
-from locate_core.compute import average
+from locate_core.compute import average, flushing_denormals
 from locate_core.errors import InputError
 from locate_core.locate.model import LocATe
 from locate_core.tensors import save_tensors
@@ -58,7 +58,6 @@ class Trainer:
     def run(self, budget: Budget, stop_wanted: Callable[[], bool]) -> Iterator[float]:
         """Yields each step's loss. Time that the caller then spends is not counted."""
         on_gpu = self.device.type == "cuda"
-        torch.set_flush_denormal(True)  # Vanishing gradients are otherwise very slow on a CPU.
         loader = DataLoader(
             self.batches,
             None,
@@ -69,7 +68,8 @@ class Trainer:
         batches = iter(loader)
         while self.progress < 1 and not self.stopped:
             began = time.monotonic()
-            self._backward(next(batches))
+            with flushing_denormals():
+                self._backward(next(batches))
             self.steps += 1
             self._news[1] = budget.spent(self.steps, self.seconds + time.monotonic() - began)
             self._news[2] = float(stop_wanted())
