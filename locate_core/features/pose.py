@@ -39,6 +39,7 @@ _MIRROR = [_COLUMNS.index(column) for column in _OPPOSITES]
 _SIGNS = np.array([sign for kept in _KEPT.values() for sign in kept[2]], np.float32)
 POSE_SIZE = len(_COLUMNS)
 POSE_UNIT = 32  # poses are stored as bytes
+_SPEEDS = slice(37, 45)
 SHAPE = slice(4, 31)  # the columns that a single frame has too: the limbs' directions
 
 
@@ -62,6 +63,13 @@ def ground_speed(poses: Ints) -> Floats:
 def turning_rate(poses: Ints) -> Floats:
     """In degrees a second, to the left."""
     return np.degrees(_rate(poses[..., 3]))
+
+
+def body_share(poses: Ints) -> float:
+    """How much of a stretch's movement is of the trunk and legs, and not of the arms alone."""
+    hips, head, _, _, *ankles, left_wrist, right_wrist = _rate(poses[:, _SPEEDS]).mean(0)
+    body = max(hips, head, np.mean(ankles)) + 0.1  # Someone at rest makes no gesture.
+    return float(body / (body + max(left_wrist, right_wrist)))
 
 
 def _rate(stored: Ints) -> Floats:

@@ -1,9 +1,11 @@
 """Looking for more like a stretch of a take, or like a single pose."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from locate_core.arrays import Floats, Ints
-from locate_core.features.pose import POSE_UNIT, SHAPE, mirrored
+from locate_core.features.pose import POSE_UNIT, SHAPE, body_share, mirrored
 from locate_core.geometry import length, unit
 from locate_core.locate.card import sigmoid
 from locate_core.locate.config import CELL_S
@@ -15,7 +17,9 @@ from locate_core.search.warping import likeness, trajectories
 
 _PACES = (1, 0.7, 0.45, 1.4)  # a hit's length, over the example's
 _COMPARED = 500  # the most candidates whose poses are compared with the example's
-_POSE_SHARE, _ACTION_SHARE = 0.4, 0.3
+_POSE_WEIGHT, _ACTION_WEIGHT = 1.2, 3.0  # beside the cells' cosine
+_OTHER_PACE = 0.06  # what a hit loses, for each doubling or halving of the example's length
+_BODILY = (0.25, 0.42)  # a `body_share` below these is a gesture, which no class describes well
 _OTHER_SIDE = 0.05  # what a mirror image loses, of its poses' likeness
 _MOST_ACTIONS = 3
 _AROUND_S, _AROUND_SHARE = 1.0, 0.5
@@ -54,11 +58,12 @@ class ExampleFinder:
         shares = (odds[likely] / odds.max()) ** _SHARPNESS
         peaks = np.maximum(np.quantile(others[:, likely], 0.995, axis=0), shown[likely])
         self._actions, self._shares = detectors[likely], shares / shares.sum() / peaks.clip(_CLEAR)
-        self._action_share = _ACTION_SHARE * min(1, float(shown.max()) / 0.5)
+        bodily = np.interp(body_share(example.poses[own]), _BODILY, (0, 1))
+        self._action_weight = _ACTION_WEIGHT * bodily * min(1, float(shown.max()) / 0.5)
 
     def promise(self) -> Floats:
         best = self._index.best_blocks(np.r_[self._direction[None], self._actions[:, :-1]]).T
-        return self._meaning(best[0], self._action(best[1:]))
+        return self._meaning(best[0], self._action(best[1:])) / (1 + self._action_weight)
 
     def moments(self, shortlist: Shortlist) -> Moments:
         action = self._action(shortlist.dot(self._actions[:, :-1]))
@@ -76,15 +81,16 @@ class ExampleFinder:
         poses = np.maximum(
             likeness(self._path, paths), likeness(mirrored(self._path), paths) - _OTHER_SIDE
         )
-        found.scores[:] = (found.scores + _POSE_SHARE * (poses - found.scores)).clip(0, 1)
-        return found
+        paces = abs(np.log2((found.ends - found.starts) / self._size))
+        total = found.scores + _POSE_WEIGHT * poses - _OTHER_PACE * paces
+        return replace(found, scores=(total / (1 + _POSE_WEIGHT + self._action_weight)).clip(0, 1))
 
     def _action(self, dots: Floats) -> Floats:
         """About 1 for the library's clearest, and never as much as 1.25."""
         return 1.25 * np.tanh(self._shares @ sigmoid(dots + self._actions[:, -1:]))
 
     def _meaning(self, cosines: Floats, action: Floats) -> Floats:
-        return cosines + self._action_share * (action - cosines)
+        return cosines + self._action_weight * action
 
 
 def _best_of_takes(scores: Floats, takes: Ints) -> Ints:

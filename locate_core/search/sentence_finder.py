@@ -12,9 +12,9 @@ from locate_core.search.keyword_finder import resemblance
 from locate_core.search.moments import Moments, local_best, sliding_windows, whole_actions
 
 _WINDOWS_S = (2.7, 5, 10)
-_BRIEF_COST = 0.04  # of a cosine. Among many short windows, one fits by chance.
+_BRIEF_COST = 0.07  # of a cosine. Among many short windows, one fits by chance.
 _CONTEXT_S, _CONTEXT_SHARE = 7, 0.3  # so much on either side has this share of a stretch's score
-_ORDER_SHARE = 0.15
+_ORDER_SHARE = 1.0
 
 
 class SentenceFinder:
