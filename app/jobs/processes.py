@@ -19,8 +19,10 @@ class ProcessRunner(Runner):
 
     _received = Signal(object, object)  # the Worker, and its message
 
-    def __init__(self, parent: QObject) -> None:
+    def __init__(self, parent: QObject, niceness: int = 5) -> None:
+        """By default the process gives way to playback."""
         super().__init__(parent)
+        self._niceness = niceness
         self._worker: Worker | None = None
         self._listener = ThreadRunner(self)
         self._on_message: Send | None = None
@@ -37,7 +39,7 @@ class ProcessRunner(Runner):
         """Stops any task that is running. `on_message` gets what the task sends, bar `JobStatus`."""
         self.stop()
         if not (self._worker and self._worker.alive):
-            self._worker = Worker()
+            self._worker = Worker(self._niceness)
         worker, self._on_message = self._worker, on_message
         self._listener.run(
             lambda: worker.call(task, partial(self._received.emit, worker)),

@@ -25,10 +25,10 @@ class WorkerDiedError(InputError):
 class Worker:
     """The process lives on between tasks, so the models that they cache stay loaded."""
 
-    def __init__(self) -> None:
+    def __init__(self, niceness: int = 0) -> None:
         context = multiprocessing.get_context("spawn")
         self._pipe, far_end = context.Pipe()
-        self._process = context.Process(target=_serve, args=(far_end,), daemon=True)
+        self._process = context.Process(target=_serve, args=(far_end, niceness), daemon=True)
         self._process.start()
         far_end.close()
 
@@ -65,9 +65,9 @@ class Worker:
         return f"the model's process crashed (code {self._process.exitcode})"
 
 
-def _serve(pipe: Connection) -> None:
+def _serve(pipe: Connection, niceness: int) -> None:
     if sys.platform != "win32":
-        os.nice(5)  # playback comes first
+        os.nice(niceness)
     # Training on a GPU starts data loaders, which a daemon may not, and which it forks if it can.
     multiprocessing.current_process().daemon = False
     multiprocessing.set_start_method(None, force=True)

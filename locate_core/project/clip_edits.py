@@ -10,7 +10,7 @@ from locate_core.motion.formats.options import ReadOptions
 from locate_core.motion.library import Kind, TakeFile, free_key
 from locate_core.motion.rigs.mapping import RigMapping
 from locate_core.project.project import Project
-from locate_core.project.records import UNNAMED, Clip, Proposal, State
+from locate_core.project.records import Clip, Proposal, State
 from locate_core.project.store import reviews, subjects
 from locate_core.project.store.edit import Edit, Row
 from locate_core.project.store.editor import Editor
@@ -85,8 +85,7 @@ def _finish(
         pending = [p for clip_id in clip_ids for p in project.proposals(clip_id) if p.confident]
     unsettled = defaultdict(set)
     for proposal in pending:
-        if proposal.class_id != UNNAMED.id:
-            unsettled[proposal.subject_id].add(proposal.class_id)
+        unsettled[proposal.subject_id].add(proposal.class_id)
     finished = [s for i in clip_ids for s in subjects.people_and_scenes(project.database, i)]
     actor_ids = [row["id"] for row in editor.where("tracks", "clip_id", clip_ids)]
     classes = reviews.all_classes(project.database)

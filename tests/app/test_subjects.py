@@ -200,14 +200,21 @@ def test_a_higher_slider_never_shows_more(threshold):
     ("answer", "done", "taught"),
     [("Cancel", False, False), ("Leave them", True, False), ("Reject them", True, True)],
 )
-def test_finishing_with_unreviewed_proposals_asks(take, answer, done, taught):
-    propose(take, [("walk", 0, 1, 0.9)], [])
+@pytest.mark.parametrize("name", ["walk", UNNAMED.name])
+def test_finishing_with_unreviewed_proposals_asks(take, name, answer, done, taught):
+    propose(take, [(name, 0, 1, 0.9)], [])
     project, clip_id = take.session.project, take.session.clip.id
     take.press("Ctrl+Return")
     assert "1 proposal" in take.message(answer)
     assert (project.clip(clip_id).done, bool(project.reviewed_classes(clip_id))) == (done, taught)
     take.press("Ctrl+Z")
-    assert not project.clip(clip_id).done and shown(take) == ["walk"]
+    assert not project.clip(clip_id).done and shown(take) == [name]
+
+
+def test_unnamed_movements_left_among_labels_raise_no_question(take):
+    propose(take, [("walk", 0, 1, 0.9), (UNNAMED.name, 2, 3, 0.9)], [])
+    take.press("Shift+Return", "Ctrl+Return")
+    assert take.session.clip.done and take.session.project.reviewed_classes(take.session.clip.id)
 
 
 def test_done_clips_are_done_for_a_new_class_only_when_the_user_says_so(take):

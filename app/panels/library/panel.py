@@ -16,7 +16,7 @@ from app.state.session import Session
 from app.widgets.basic import column, combo, having, row, text_label, toolbar
 from app.widgets.fields import TypingGuard
 from locate_core.project import clip_edits, span_edits
-from locate_core.project.records import Clip, Proposal, State
+from locate_core.project.records import UNNAMED, Clip, Proposal, State
 from locate_core.project.review_progress import review_priorities
 from locate_core.text import counted
 
@@ -97,8 +97,10 @@ class Library(QWidget):
 
     def finish_clip(self) -> None:
         """Mark the clip done and open the next. If proposals are unreviewed, it asks first."""
-        clip, pending = self._session.clip, self._session.annotations.proposals
-        if clip and pending:
+        clip, annotations = self._session.clip, self._session.annotations
+        pending, labelled = annotations.proposals, {a.subject_id for a in annotations.labels}
+        # Among labels, an unnamed movement that is left casts no doubt on any class.
+        if clip and any(p.class_id != UNNAMED.id or p.subject_id not in labelled for p in pending):
             self._session.playback.set_playing(False)
             text = (
                 f"{counted(len(pending), 'proposal')} still to review in this clip.\n\n"
@@ -111,7 +113,7 @@ class Library(QWidget):
             }
             choose(self, "Finish the clip?", text, answers)
         elif clip:
-            self._finish(clip)
+            self._finish(clip, left=pending)
 
     def _finish(
         self, clip: Clip, left: Sequence[Proposal] = (), rejected: Sequence[Proposal] = ()

@@ -27,7 +27,7 @@ class Monitor(QWidget):
         self.points: list[Progress] = []
         self._earlier: list[Progress] = []  # those from before the run was resumed
         self._command_line, self._stopping = "", False
-        self.job = ProcessRunner(self)
+        self.job = ProcessRunner(self, niceness=0)  # A run has only so many minutes.
         self._silence = QTimer(self, singleShot=True)
         self._silence.timeout.connect(lambda: self._failed(InputError("it stopped responding")))
         self.job.progressed.connect(self._still_alive)
