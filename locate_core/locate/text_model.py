@@ -40,7 +40,7 @@ class TextModel:
 
     def understands(self, text: str) -> bool:
         """Whether any of its words is like one that the model has seen beside motion."""
-        return any(self.words.is_familiar(w) for w in content_words(text) if not w.isdecimal())
+        return any(self.words.is_familiar(w) for w in content_words(text) if w[1:].isalpha())
 
     def class_text(self, name: str, description: str = "") -> str:
         """What to read for a class: its name and description, less either that means nothing."""

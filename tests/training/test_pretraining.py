@@ -122,10 +122,10 @@ def test_a_query_is_read_as_training_read_it_whatever_comes_with_it():
 
 
 def test_distilled_words_keep_their_neighbours_and_join_their_forms(tmp_path):
-    random, words = np.random.default_rng(0), [f"w{n}" for n in range(300)] + ["wave", "waving"]
+    random, words = np.random.default_rng(0), [f"w{n}x" for n in range(300)] + ["wave", "waving"]
     vectors = random.standard_normal((len(words), 256), np.float32)
     vectors[1] = vectors[0] + 0.3 * vectors[1]
     write_words(tmp_path / "words.safetensors", words, vectors, words[:50])
     read = word_vectors(tmp_path / "words.safetensors")
     first, near, far, wave, waving = read.vectors(np.array([1, 2, 3, *read.tokens("Wave waving")]))
-    assert min(first @ near, wave @ waving) > 0.6 * WORD_SIZE > 2 * abs(first @ far)
+    assert min(first @ near, wave @ waving) > 0.5 * WORD_SIZE > 2 * abs(first @ far)

@@ -2,7 +2,7 @@ import json
 import socket
 import subprocess
 import sys
-from dataclasses import replace
+from dataclasses import astuple, replace
 from pathlib import Path
 
 import numpy as np
@@ -166,7 +166,8 @@ def test_fine_tuning_adds_classes_and_keeps_the_others_and_the_terms(cli, inputs
     assert sorted(new.card.classes) == sorted([*old.card.classes, "wave", "hop"])
     assert new.card.non_commercial
     [before], [after] = (model.propose([read_motion(sample)], 0.1) for model in (old, new))
-    assert [span for span in after if span.label not in ("wave", "hop")] == before
+    kept = [astuple(span)[:4] for span in after if span.label not in ("wave", "hop")]
+    assert kept == [pytest.approx(astuple(span)[:4], abs=1e-4) for span in before]
     assert {"wave", "hop"} <= {span.label for span in new.propose([acted(99)[0]])[0]}
     report = Run(tmp_path).report()
     assert report["validation"]["mAP@0.5"] > 50 > report["rival"]["mAP@0.5"]

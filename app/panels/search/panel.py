@@ -220,7 +220,7 @@ class Search(QWidget):
         ]
         self.grid.set_tiles(
             [
-                tile_for(c, m, good, getattr(project.subject(m.subject_id), "index", 0))
+                tile_for(c, m, good)
                 for c, m, good in zip(clips, self.moments, marks, strict=True)
                 if c
             ]

@@ -1,6 +1,5 @@
 """A moment as a thumbnail."""
 
-from dataclasses import replace
 from functools import lru_cache, partial
 from pathlib import Path
 
@@ -21,19 +20,18 @@ _MOST_FRAMES = 48
 _BADGES = {True: ("thumb-up", "#44bb99"), False: ("thumb-down", WARNING)}
 
 
-def tile_for(clip: Clip, moment: Moment, good: bool | None, person: int = 0) -> Tile:
-    """`person` is the index of the moment's subject among the people of its file."""
+def tile_for(clip: Clip, moment: Moment, good: bool | None) -> Tile:
     detail = f"{clock_text(moment.start_s, 1)} · {moment.end_s - moment.start_s:.1f} s"
     if isinstance(moment, Hit):
         detail += f" · {moment.remark or f'{moment.score:.0%}'}"
     badge = QIcon() if good is None else icon(*_BADGES[good])
     key = (clip.path, clip.stamp, moment.subject_id, moment.start_s, moment.end_s)
     title = moment.clip if isinstance(moment, Hit) else clip.key
-    return Tile(key, title, detail, partial(_pictures, clip, person, moment), badge)
+    return Tile(key, title, detail, partial(_pictures, clip, moment), badge)
 
 
-def _pictures(clip: Clip, person: int, moment: Moment, moving: bool) -> list[Picture]:
-    motion = _motion(clip.path, replace(clip.options, person=person), clip.stamp)
+def _pictures(clip: Clip, moment: Moment, moving: bool) -> list[Picture]:
+    motion = _motion(clip.path, clip.options, clip.stamp)
     first, last = motion.frame_at(moment.start_s), motion.frame_at(moment.end_s)
     count = int(np.clip((moment.end_s - moment.start_s) / FRAME_S, 2, _MOST_FRAMES))
     frames = np.unique(np.linspace(first, last, count).round().astype(int))
