@@ -7,8 +7,9 @@ import torch
 from locate_core.body.skeleton import MIRRORED
 from locate_core.features.body import body_features
 from locate_core.features.pose import mirrored, pose_track
+from locate_core.geometry import unit
 from locate_core.language.encoder import encode_text, pack
-from locate_core.language.words import WORD_SIZE, word_vectors
+from locate_core.language.words import word_vectors
 from locate_core.locate.proposer import Proposer
 from locate_core.locate.text_model import text_model
 from locate_core.motion.formats import read_motion
@@ -127,5 +128,5 @@ def test_distilled_words_keep_their_neighbours_and_join_their_forms(tmp_path):
     vectors[1] = vectors[0] + 0.3 * vectors[1]
     write_words(tmp_path / "words.safetensors", words, vectors, words[:50])
     read = word_vectors(tmp_path / "words.safetensors")
-    first, near, far, wave, waving = read.vectors(np.array([1, 2, 3, *read.tokens("Wave waving")]))
-    assert min(first @ near, wave @ waving) > 0.5 * WORD_SIZE > 2 * abs(first @ far)
+    first, near, far, wave, waving = unit(read.vectors(np.r_[1:4, read.tokens("Wave waving")]))
+    assert min(first @ near, wave @ waving) > 0.6 > 2 * abs(first @ far)
