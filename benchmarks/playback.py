@@ -72,7 +72,7 @@ def usual_pyrender(take, began):
 
     figure, scene = figure_for(read_motion(take)), pyrender.Scene(ambient_light=[0.3] * 3)
     pose = np.eye(4)
-    pose[:3, 3] = figure.pelvis[0] + [0, 0, 3.2]
+    pose[:3, 3] = figure.pose(0).joints[0] + [0, 0, 3.2]
     scene.add(pyrender.PerspectiveCamera(0.7), pose=pose)
     scene.add(pyrender.DirectionalLight(intensity=3), pose=pose)
     scene.add(pyrender.Mesh.from_trimesh(trimesh.creation.box((10, 0.01, 10))))

@@ -17,6 +17,9 @@ from locate_core.locate.card import DEFAULT_MODEL
 from locate_core.locate.text_model import text_model
 from locate_core.metrics.detection import Evaluation as Evaluation
 from locate_core.metrics.detection import evaluate as evaluate
+from locate_core.motion.export import Cut as Cut
+from locate_core.motion.export import ExportOptions as ExportOptions
+from locate_core.motion.export import export_cuts
 from locate_core.motion.formats import read_motion
 from locate_core.motion.formats.options import ReadOptions as ReadOptions
 from locate_core.motion.motion import Motion as Motion
@@ -46,6 +49,29 @@ def load(path: AnyPath, options: ReadOptions | None = None) -> Motion:
     for doubt in motion.doubts:
         warn(f"{path}: {doubt}", stacklevel=2)
     return motion
+
+
+def convert(
+    source: AnyPath | Sequence[Cut],
+    out: AnyPath,
+    options: ExportOptions | None = None,
+    read: ReadOptions | None = None,
+    *,
+    overwrite: bool = False,
+) -> None:
+    """Write a take in the format that `out` ends in, or `Cut`s as the clips of one FBX or GLB.
+
+    Without `overwrite`, it replaces no file but an earlier export.
+    """
+    if isinstance(source, str | PathLike):
+        source = [Cut(Path(source), options or ExportOptions(), read or ReadOptions())]
+    elif options or read:
+        raise TypeError("each Cut has its own options")
+    for cut, motion in zip(
+        source, export_cuts(source, Path(out), overwrite=overwrite), strict=True
+    ):
+        for doubt in motion.doubts:
+            warn(f"{cut.source}: {doubt}", stacklevel=2)
 
 
 def propose(

@@ -33,6 +33,23 @@ def orthonormal(matrices: Floats) -> Floats:
     return frame_from(matrices[..., 0], matrices[..., 1])
 
 
+def inverse(turns: Floats) -> Floats:
+    """Of rotations [..., 3, 3] whose columns may be scaled."""
+    rows = turns.swapaxes(-1, -2)
+    return rows / np.maximum(np.einsum("...i,...i->...", rows, rows), 1e-20)[..., None]
+
+
+def split_scale(turns: Floats) -> tuple[Floats, Floats]:
+    """The rotations [..., 3, 3] in `turns`, and the scales [..., 3] of their columns."""
+    rotations = orthonormal(turns + np.eye(3, dtype=turns.dtype) * 1e-8)  # a scale may be 0
+    return rotations, np.einsum("...ij,...ij->...j", rotations, turns)
+
+
+def yaw_matrices(angles: Floats) -> Floats:
+    """[..., 3, 3]: turns about Y, by radians."""
+    return rotation_matrices(np.multiply.outer(angles, np.array([0, 1.0, 0])))
+
+
 def rotation_matrices(rotvecs: Floats) -> Floats:
     """Axis-angle [..., 3] to [..., 3, 3].
 
@@ -119,3 +136,10 @@ def forward_kinematics(local: Floats, offsets: Floats, parents: Ints) -> tuple[F
 def offsets_of(positions: Floats, parents: Ints) -> Floats:
     """The inverse of `forward_kinematics` at rest: [..., J, 3] from each parent to its child."""
     return positions - positions[..., parents, :] * (parents >= 0)[:, None]
+
+
+def local_pose(turns: Floats, positions: Floats, parents: Ints) -> tuple[Floats, Floats]:
+    """The inverse of `forward_kinematics`: [T, J, 3, 3] and [T, J, 3], relative to each parent."""
+    back = inverse(turns[:, parents])
+    back[:, parents < 0] = np.eye(3)
+    return back @ turns, rotate(back, offsets_of(positions, parents))

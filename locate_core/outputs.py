@@ -24,7 +24,8 @@ from locate_core.files import fingerprint, refuse_inputs, write_text
 # another machine wrote it.
 _SIGNATURES = {
     "predict": rb'\{"version": "LocATe Studio", "results"',
-    "convert": rb'glTF.{,200}"generator": ?"LocATe Studio"',
+    "convert": rb'glTF.{,200}"generator": ?"LocATe Studio"'
+    rb"|Kaydara FBX Binary.{,400}LocATe Studio",
     "export": rb'\{\n "version": "LocATe Studio",\n "taxonomy"'
     rb'|\{\n "0": \{\n  "babel_sid": 0,\n  "url": "",'
     rb"|\xef\xbb\xbfclip,label,start,end,author[^\n]*\n[^\n]*,\d+\.\d{6},\d+\.\d{6},",

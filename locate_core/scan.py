@@ -64,6 +64,8 @@ def stamp(path: Path, options: ReadOptions, rig: str = "") -> str:
     except OSError:
         return ""
     settings = f"{options.fps and float(options.fps)} {options.up} {options.person}"
+    if options.animation is not None:
+        settings += f" {options.animation!r}"
     return f"{status.st_size} {status.st_mtime_ns} {settings}{_mapped(options, rig)}"
 
 

@@ -19,7 +19,7 @@ class Pose:
 
 @dataclass(frozen=True, eq=False)
 class Body:
-    """In a T-pose, facing +Z. The first 22 joints are SMPL's."""
+    """At rest no joint is turned. SMPL's bodies are in a T-pose, facing +Z."""
 
     vertices: Floats  # [V, 3]
     faces: Ints  # [F, 3]
@@ -35,6 +35,19 @@ class Body:
         sums = [np.bincount(self.faces.ravel(), axis, len(self.vertices)) for axis in areas.T]
         return unit(np.array(sums).T + np.array([0, 0, 1e-8])).astype(np.float32)
 
+    def offsets(self, pelvis: Floats) -> Floats:
+        """[T, J, 3]: the bones as they are at rest, with the first joint at `pelvis` [T, 3]."""
+        offsets = np.tile(offsets_of(self.joints, self.parents), (len(pelvis), 1, 1))
+        offsets[:, 0] = pelvis
+        return offsets
+
+    @cached_property
+    def influences(self) -> tuple[Ints, Floats]:
+        """Each vertex's four strongest joints and their weights, [V, 4], as engines take them."""
+        joints = np.argsort(-self.weights, axis=1)[:, :4]
+        weights = np.take_along_axis(self.weights, joints, axis=1).astype(float)
+        return joints * (weights > 0), weights / weights.sum(1, keepdims=True)
+
     def scaled(self, factor: float) -> "Body":
         return replace(self, vertices=self.vertices * factor, joints=self.joints * factor)
 
@@ -44,10 +57,8 @@ class Body:
         faces = renumbered.reshape(-1, 3)
         return Body(self.vertices[kept], faces, self.joints, self.parents, self.weights[kept])
 
-    def skin(self, rotations: Floats, pelvis: Floats) -> Pose:
-        """`rotations` [J, 3, 3] are each relative to the joint's parent."""
-        offsets = offsets_of(self.joints, self.parents)
-        offsets[0] = pelvis
+    def skin(self, rotations: Floats, offsets: Floats) -> Pose:
+        """`rotations` [J, 3, 3] and `offsets` [J, 3] are each relative to the joint's parent."""
         turns, joints = forward_kinematics(rotations, offsets, self.parents)
         rest = self.vertices
         if self.correctives is not None:

@@ -49,7 +49,26 @@ ARMS = [
     (Joint.LEFT_SHOULDER, Joint.LEFT_ELBOW, Joint.LEFT_WRIST),
     (Joint.RIGHT_SHOULDER, Joint.RIGHT_ELBOW, Joint.RIGHT_WRIST),
 ]
+TRUNK = [Joint.PELVIS, Joint.SPINE1, Joint.SPINE2, Joint.SPINE3]
+# Where thighs, shins, upper arms and forearms start, and where they end.
+LIMBS = tuple([limb[bone + end] for limb in (*LEGS, *ARMS) for bone in (0, 1)] for end in (0, 1))
+
+# SMPL-H's 52 joints are these 22, and then three knuckles for each finger of each hand.
+FINGERS = ("index", "middle", "pinky", "ring", "thumb")
+BONE_NAMES = [joint.name.lower() for joint in Joint] + [
+    f"{side}_{finger}{knuckle}"
+    for side in ("left", "right")
+    for finger in FINGERS
+    for knuckle in (1, 2, 3)
+]
+BONE_COUNT = len(BONE_NAMES)
+MIRRORED_BONES = np.r_[MIRRORED, 37:52, 22:37]
 MANNEQUIN = RESOURCES / "mannequin.npz"
+
+
+def finger_joint(side: int, finger: int, knuckle: int) -> int:
+    """Its place among the 52. Each is counted from 0, with the left side first."""
+    return JOINT_COUNT + 3 * (side * len(FINGERS) + finger) + knuckle
 
 
 @cache

@@ -16,6 +16,9 @@ Mappings = Annotated[
     list[Path] | None,
     Option("--mapping", metavar="FILE", help="A rig mapping saved from the window. Repeatable."),
 ]
+Animation = Annotated[
+    str | None, Option(metavar="NAME", help="Which of an FBX or glTF file's animations.")
+]
 Person = Annotated[int, Option(min=0, help="Which person of a take with several, counted from 0.")]
 
 

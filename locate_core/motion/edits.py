@@ -1,4 +1,4 @@
-"""Retiming, mirroring and pinning a take, with its poses kept in step with its joints."""
+"""Retiming and mirroring a take, with its rotations kept in step with its joints."""
 
 from dataclasses import replace
 
@@ -6,50 +6,47 @@ import numpy as np
 
 from locate_core.arrays import Floats
 from locate_core.body.poses import SmplPoses, posed_joints
-from locate_core.body.skeleton import MIRRORED, rest_joints
+from locate_core.body.skeleton import MIRRORED, MIRRORED_BONES, rest_joints
 from locate_core.geometry import orthonormal, rotation_matrices, rotation_vectors
 from locate_core.motion.motion import Motion
-from locate_core.motion.resample import interpolate
+from locate_core.motion.posing.turns import bone_turns, has_rotations
+from locate_core.motion.resample import frames_around, interpolate
 
 _FLIP = np.array([-1, 1, 1], np.float32)
-_LEVEL = np.array([1, 0, 1], np.float32)
-_MIRRORED_WITH_FINGERS = np.r_[MIRRORED, 37:52, 22:37]
 
 
 def sampled(motion: Motion, places: Floats, fps: float) -> Motion:
     """The take at the fractional frames `places`, to be played at `fps`."""
-    smpl, extremities = motion.smpl, motion.extremities
-    if smpl:
+    if smpl := motion.smpl:
         rotvecs, face = (_blend(part, places) for part in (smpl.rotvecs, smpl.face))
         return _posed(
             replace(smpl, rotvecs=rotvecs, face=face, trans=interpolate(smpl.trans, places)), fps
         )
-    if extremities is not None:
-        extremities = orthonormal(interpolate(extremities, places))
-    return Motion(interpolate(motion.joints, places), fps, extremities=extremities)
+    turns = None
+    if has_rotations(motion):
+        frames, among = frames_around(places)
+        turns = orthonormal(interpolate(bone_turns(motion, frames), among))
+    return Motion(interpolate(motion.joints, places), fps, turns=turns)
 
 
 def mirrored(motion: Motion) -> Motion:
     """Left for right, across the plane X = 0."""
-    smpl, extremities = motion.smpl, motion.extremities
-    if smpl:
+    if smpl := motion.smpl:
         flip = smpl.upright.T * _FLIP @ smpl.upright  # in the file's own axes
-        rotvecs = smpl.rotvecs[:, _MIRRORED_WITH_FINGERS] * -_FLIP
+        rotvecs = smpl.rotvecs[:, MIRRORED_BONES] * -_FLIP
         face = smpl.face[:, [0, 2, 1]] * -_FLIP
         rotvecs[:, 0] = rotation_vectors(flip @ rotation_matrices(smpl.rotvecs[:, 0]) * _FLIP)
         trans = (smpl.trans + rest_joints()[0]) @ flip - rest_joints()[0]
         return _posed(replace(smpl, rotvecs=rotvecs, face=face, trans=trans), motion.fps)
-    if extremities is not None:
-        extremities = extremities[:, [0, 2, 1]] * _FLIP * _FLIP[:, None]
-    return Motion(motion.joints[:, MIRRORED] * _FLIP, motion.fps, extremities=extremities)
+    turns = None
+    if has_rotations(motion):
+        turns = reflected(bone_turns(motion)[:, MIRRORED_BONES])
+    return Motion(motion.joints[:, MIRRORED] * _FLIP, motion.fps, turns=turns)
 
 
-def in_place(motion: Motion) -> Motion:
-    """With the pelvis held above the origin. It still rises, falls and turns."""
-    travel, smpl = motion.joints[:, 0] * _LEVEL, motion.smpl
-    if smpl:
-        return _posed(replace(smpl, trans=smpl.trans - travel @ smpl.upright), motion.fps)
-    return Motion(motion.joints - travel[:, None], motion.fps, extremities=motion.extremities)
+def reflected(turns: Floats) -> Floats:
+    """World turns [..., 3, 3] as seen across the plane X = 0."""
+    return turns * _FLIP * _FLIP[:, None]
 
 
 def _blend(rotvecs: Floats, places: Floats) -> Floats:

@@ -6,8 +6,10 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from pathlib import Path
 
+from locate_core.errors import InputError
 from locate_core.files import walk
-from locate_core.motion.formats import may_be_motion
+from locate_core.motion.formats import animation_names, may_be_motion
+from locate_core.motion.formats.options import ReadOptions
 from locate_core.video import is_video
 
 
@@ -21,6 +23,11 @@ class TakeFile:
     key: str  # the path below the folder given, less its ending; a lone file's stem
     path: Path
     kind: Kind = Kind.MOTION
+    animation: str | None = None  # set if the file holds several
+
+    def reading(self, options: ReadOptions) -> ReadOptions:
+        """`options`, for this one of the file's animations."""
+        return replace(options, animation=self.animation)
 
 
 def kind_of(path: Path) -> Kind:
@@ -48,13 +55,28 @@ def find_takes(paths: Iterable[Path], *, videos: bool = False) -> list[TakeFile]
     return takes
 
 
+def each_animation(takes: Iterable[TakeFile]) -> list[TakeFile]:
+    """With a take for each animation of a file that has several, under the key FILE/ANIMATION."""
+    found = []
+    for take in takes:
+        try:
+            names = animation_names(take.path) if take.kind == Kind.MOTION else []
+        except InputError:
+            names = []  # Reading the take will say what is wrong with it.
+        several = [replace(take, key=f"{take.key}/{name}", animation=name) for name in names]
+        found += several if len(several) > 1 else [take]
+    return found
+
+
 def free_key(take: TakeFile, taken: set[str], *, shared: bool = False) -> str:
     """The take's key or, if another has it, the shortest end of its path that none has."""
     if not shared and take.key not in taken:
         return take.key
     parts = [_legible(part) for part in take.path.absolute().parts]
+    parts += [take.animation] if take.animation else []
     endings = ("/".join(parts[-count:]) for count in range(take.key.count("/") + 1, len(parts) + 1))
-    return next((key for key in endings if key not in taken), take.path.resolve().as_uri())
+    last_resort = "/".join(filter(None, [take.path.resolve().as_uri(), take.animation]))
+    return next((key for key in endings if key not in taken), last_resort)
 
 
 def _takes_below(folder: Path, videos: bool) -> Iterator[Path]:

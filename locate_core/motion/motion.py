@@ -13,8 +13,9 @@ from locate_core.geometry import length
 from locate_core.motion.cleanup.gaps import Gaps
 from locate_core.motion.limits import MAX_DURATION_S, check_rate, check_size
 from locate_core.motion.resample import resample
+from locate_core.motion.rigs.mapped import MappedRig
 
-_SOLE_M = 0.02  # from the lowest foot joint down to the floor
+SOLE_M = 0.02  # from the lowest foot joint down to the floor
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,12 +25,13 @@ class Motion:
     joints: Floats  # [T, 22, 3], in SMPL's order
     fps: float
     smpl: SmplPoses | None = None
-    extremities: Floats | None = None  # [T, 3, 3, 3]: how head, left and right hand are turned
+    turns: Floats | None = None  # [T, 52, 3, 3], for an edited take: see `posing.turns`
     others: tuple["Motion", ...] = ()  # the file's other people, on the same frames and axes
     gaps: Gaps = ()  # frames that were bridged: first, and one past the last
     rig: str = ""  # the id under which a RigMapping for this file is kept
     doubts: tuple[str, ...] = ()  # why the mapping, units or up axis may be wrong, a line each
     upright: Floats | None = None  # [3, 3], from a rig's own axes and units to these
+    skeleton: MappedRig | None = None  # the file's own rig, with all its bones' rotations
 
     def __post_init__(self) -> None:
         shape = self.joints.shape
@@ -59,7 +61,7 @@ class Motion:
 
     @cached_property
     def floor_m(self) -> float:
-        return float(np.percentile(self.joints[:, FEET, 1].min(1), 5)) - _SOLE_M
+        return float(np.percentile(self.joints[:, FEET, 1].min(1), 5)) - SOLE_M
 
     def frame_at(self, time_s: float) -> int:
         return min(max(int(time_s * self.fps + 1e-6), 0), self.frames - 1)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from locate_core.arrays import Floats
+from locate_core.arrays import Floats, Ints
 
 
 def interpolate(values: Floats, positions: Floats) -> Floats:
@@ -12,6 +12,12 @@ def interpolate(values: Floats, positions: Floats) -> Floats:
     after = np.minimum(before + 1, len(values) - 1)
     share = (positions - before).astype(values.dtype).reshape(-1, *[1] * (values.ndim - 1))
     return values[before] * (1 - share) + values[after] * share
+
+
+def frames_around(positions: Floats) -> tuple[Ints, Floats]:
+    """The whole frames that fractional `positions` lie between, and the positions among those."""
+    frames = np.unique([np.floor(positions), np.ceil(positions)]).astype(int)
+    return frames, np.interp(positions, frames, np.arange(len(frames)))
 
 
 def resample(values: Floats, fps: float, new_fps: float) -> Floats:

@@ -18,6 +18,8 @@ from locate_core.project.store.names import tidy
 from locate_core.project.store.scan_results import forget_removed
 from locate_core.scan import scan
 
+_Source = tuple[Path, str | None]  # a file, and which of its animations
+
 MAX_NOTE_LENGTH = 100_000
 _TIMED = ("labels", "verdicts", "moments")
 _UNTIMED = ("tracks", "reviews", "finishes", "subject_names", "linked_media", "tags")
@@ -25,19 +27,20 @@ _UNTIMED = ("tracks", "reviews", "finishes", "subject_names", "linked_media", "t
 
 def add(project: Project, takes: Sequence[TakeFile]) -> list[int]:
     """The clip of each take, new or not. Opening a file is not an edit, so it is not undone."""
-    paths = [take.path.resolve() for take in takes]
+    sources = [(take.path.resolve(), take.animation) for take in takes]
     with project.editing("Add clips") as editor:
         rows = project.database.rows("clips")
         keys = {row["key"] for row in rows}
-        ids = {_path(project, row): row["id"] for row in reversed(rows)}
-        new: dict[Path, Row] = {}
-        for take, path in zip(takes, paths, strict=True):
-            if path not in ids and path not in new:
+        ids = {_source(project, row): row["id"] for row in reversed(rows)}
+        new: dict[_Source, Row] = {}
+        for take, source in zip(takes, sources, strict=True):
+            if source not in ids and source not in new:
                 keys.add(key := free_key(take, keys))
-                new[path] = {"key": key, "kind": take.kind, **project.media_paths.stored(path)}
+                new[source] = {"key": key, "kind": take.kind, "animation": take.animation}
+                new[source] |= project.media_paths.stored(source[0])
         ids |= zip(new, subjects.add_clips(project.database, len(new)), strict=True)
-        editor.insert_all("clips", [{"id": ids[path], **row} for path, row in new.items()])
-    return [ids[path] for path in paths]
+        editor.insert_all("clips", [{"id": ids[source], **row} for source, row in new.items()])
+    return [ids[source] for source in sources]
 
 
 def remove(project: Project, clip_ids: Sequence[int]) -> Edit:
@@ -214,9 +217,9 @@ def relink(project: Project, paths: Mapping[int, Path]) -> Edit:
         rows = editor.get_all("clips", list(paths))
         editor.update_all("clips", [(r, project.media_paths.stored(paths[r["id"]])) for r in rows])
         came_from = {row["id"]: row["path"] for row in rows}
-        owners: dict[Path, Row] = {}
+        owners: dict[_Source, Row] = {}
         for row in project.database.rows("clips"):
-            owner = owners.setdefault(_path(project, row), row)
+            owner = owners.setdefault(_source(project, row), row)
             if came_from.get(owner["id"]) != came_from.get(row["id"]):
                 _drop_double(project, editor, row if owner["id"] in paths else owner)
     return editor.edit
@@ -233,5 +236,5 @@ def _drop_double(project: Project, editor: Editor, row: Row) -> None:
     editor.discard("clips", [row])
 
 
-def _path(project: Project, row: Row) -> Path:
-    return project.media_paths.find(row["path"], row["relative"])
+def _source(project: Project, row: Row) -> _Source:
+    return project.media_paths.find(row["path"], row["relative"]), row["animation"]

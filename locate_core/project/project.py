@@ -46,7 +46,7 @@ from locate_core.scan import Fault, Scan
 SUFFIX = ".locate"
 ALWAYS = (0.0, math.inf)
 _OF_SUBJECT = "clip_id = (SELECT clip_id FROM subjects WHERE id = ?1) AND subject_id = ?1"
-_CLIPS = f"""SELECT id, key, path, relative, source_fps, up, kind,
+_CLIPS = f"""SELECT id, key, path, relative, source_fps, up, animation, kind,
         coalesce(status, iif({scan_results.WORKED_ON}, 'in review', 'new')), note,
         (SELECT count(*) FROM labels WHERE clip_id = clips.id), originals.content != scans.content,
         stamp, error, fault, duration_s, frames, fps, borrows_rate OR fault = 'needs rate',
@@ -164,14 +164,15 @@ class Project:
         options = cache(partial(ReadOptions, mappings=self.mappings()))
         return [
             Clip(
-                clip_id, key, self.media_paths.find(path, relative), options(source_fps, up),
+                clip_id, key, self.media_paths.find(path, relative),
+                options(source_fps, up, animation=animation),
                 _MEMBERS[kind], _MEMBERS[state], note, label_count, bool(changed),
                 stamp, error, _MEMBERS.get(fault), duration_s, frames, fps, bool(lacks_rate),
                 (width, height) if width else None, people or 1, rig or "",
                 tuple(doubts.splitlines()) if doubts else (), model,
             )
             for (
-                clip_id, key, path, relative, source_fps, up, kind, state, note,
+                clip_id, key, path, relative, source_fps, up, animation, kind, state, note,
                 label_count, changed, stamp, error, fault, duration_s, frames, fps, lacks_rate,
                 width, height, people, rig, doubts, model,
             ) in self.database.query(f"{_CLIPS} {which}", *values)

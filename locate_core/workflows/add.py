@@ -11,7 +11,7 @@ from locate_core.labels.formats import SUFFIXES as LABEL_SUFFIXES
 from locate_core.locate.card import identity
 from locate_core.locate.choice import choose_model, choose_search_model
 from locate_core.motion.formats.options import ReadOptions
-from locate_core.motion.library import Kind, TakeFile, find_takes
+from locate_core.motion.library import Kind, TakeFile, each_animation, find_takes
 from locate_core.project import clip_edits
 from locate_core.project.project import SUFFIX, Project
 from locate_core.project.records import Clip
@@ -24,7 +24,7 @@ _NOT_MEDIA = (*LABEL_SUFFIXES, SUFFIX, ".xml", ".md", ".bin", ".db", ".ini", "")
 
 def find_media(paths: Sequence[Path], *, videos: bool = False) -> list[TakeFile]:
     """The takes, and the videos if wanted, in files and folders. Finding none is an error."""
-    takes = find_takes(paths, videos=videos)
+    takes = each_animation(find_takes(paths, videos=videos))
     if not takes:
         wanted = "motion files or videos" if videos else "motion files"
         raise InputError(f"holds no {wanted}", paths[0])

@@ -121,7 +121,7 @@ def predict(
             ]
 
         with joined(analyser.proposer.device):
-            found = shared_out([(take.path, options) for take in takes], propose)
+            found = shared_out([(take.path, take.reading(options)) for take in takes], propose)
             if rank():
                 return {}
         by_take = dict(zip(takes, found, strict=True))

@@ -7,6 +7,9 @@ import numpy as np
 import pytest
 
 from locate_core.motion.formats import read_motion
+from locate_core.project import clip_edits
+from locate_core.project.project import Project
+from locate_core.workflows.add import find_media
 from tests.motion.rigs import known_motion, write_bvh
 from tests.motion.takes import kinect, save, write_pku
 from tests.motion.test_retarget import guessed
@@ -40,7 +43,7 @@ import sys
 from pathlib import Path
 from locate_core.cli.motion import convert, info
 info(Path({str(sample)!r}))
-convert(Path({str(sample)!r}), Path({str(tmp_path / "a.gif")!r}), end=0.1)
+convert([Path({str(sample)!r})], Path({str(tmp_path / "a.gif")!r}), end=0.1)
 assert not {{"torch", "PySide6", "OpenGL", "scipy"}} & set(sys.modules)
 """
     assert "frames: 1800" in subprocess.check_output([sys.executable, "-c", script], text=True)
@@ -63,8 +66,10 @@ def test_convert_cuts_retimes_mirrors_and_pins(cli, sample, tmp_path, name):
     )
     assert (done.code, done.out, done.err) == (0, "", "")
     source = read_motion(sample).joints[180:300:2]
-    expected = (source[:, 21] - source[:, 0] * [1, 0, 1]) * [-1, 1, 1]
-    assert np.abs(read_motion(tmp_path / name).joints[:, 20] - expected).max() < 0.001
+    expected = (source[:, 21] - source[:, 0]) * [-1, 1, 1]
+    joints = read_motion(tmp_path / name).joints
+    assert np.abs(joints[:, 20] - joints[:, 0] - expected).max() < 0.001
+    assert np.abs(joints[:, 0, [0, 2]]).max() < 0.1
 
 
 def test_doubts_go_to_stderr_until_a_mapping_settles_them(cli, tmp_path):
@@ -100,3 +105,17 @@ def test_bad_input_gets_one_line(cli, tmp_path):
         done = cli(*arguments)
         assert done.code == 1 and cause in done.err and done.err.count("\n") == 1
     assert path.read_bytes() == before
+
+
+def test_each_animation_of_a_file_is_a_take(tmp_path, cli, sample):
+    cli("convert", sample, walk := tmp_path / "walk.npz", "--start", 1.5, "--end", 4.5, "--fps", 30)
+    cli("convert", sample, rest := tmp_path / "rest.npz", "--end", 1, "--fps", 30)
+    cli("convert", walk, rest, both := tmp_path / "both.glb", "--origin")
+    assert json.loads(cli("info", both, "--json").out)["animations"] == ["walk", "rest"]
+    assert json.loads(cli("info", both, "--json", "--animation", "rest").out)["frames"] == 30
+    assert "only .fbx and .glb hold several" in cli("convert", walk, rest, tmp_path / "a.bvh").err
+    with Project(tmp_path / "a.locate", create=True) as project:
+        ids = clip_edits.add(project, find_media([both]))
+        assert clip_edits.add(project, find_media([both])) == ids
+        clips = {clip.key: read_motion(clip.path, clip.options).frames for clip in project.clips()}
+    assert clips == {"both/walk": 90, "both/rest": 30}

@@ -8,6 +8,7 @@ from locate_core.body.skeleton import MIRRORED
 from locate_core.body.skeleton import Joint as J
 from locate_core.errors import InputError
 from locate_core.motion.export import ExportOptions, export_take
+from locate_core.motion.export.clip import edited_motion
 from locate_core.motion.formats import read_motion
 from tests.motion.readers import bvh_joints, bvh_parts, glb_joints
 from tests.motion.rigs import LIMBS, STYLES, known_motion, miss_m, write_bvh
@@ -39,7 +40,9 @@ def sources(tmp_path_factory, sample):
 def test_other_readers_and_ours_find_the_joints_within_a_millimetre(
     tmp_path, sources, source, suffix, edit
 ):
-    truth = edit.apply(export_take(sources[source], out := tmp_path / f"out{suffix}", edit))
+    truth = edited_motion(
+        export_take(sources[source], out := tmp_path / f"out{suffix}", edit), edit, None
+    )
     places = (bvh_joints if suffix == ".bvh" else glb_joints)(out)
     assert np.abs(np.stack([places[name] for name in NAMES], 1) - truth.joints).max() < 0.001
     back = read_motion(out)
@@ -73,7 +76,9 @@ def test_edits_do_what_they_say(tmp_path, sources, source):
         joints(fps=whole.fps * 2)[0][1:-1:2], (plain[1:] + plain[:-1]) / 2, atol=0.01
     )
     assert np.allclose(joints(mirror=True)[0], plain[:, MIRRORED] * [-1, 1, 1], atol=1e-4)
-    assert np.allclose(joints(in_place=True)[0], plain - plain[:, :1] * [1, 0, 1], atol=1e-5)
+    held = joints(in_place=True)[0]
+    assert np.allclose(held - held[:, :1] * [1, 0, 1], plain - plain[:, :1] * [1, 0, 1], atol=1e-4)
+    assert np.abs(held[0, 0, [0, 2]]).max() < 1e-5
 
 
 def test_a_cut_from_amass_keeps_its_poses(tmp_path, sample):
@@ -114,7 +119,7 @@ def test_a_cut_from_a_bvh_keeps_its_rig_and_values(tmp_path, style):
 def test_a_bvh_is_mirrored_and_pinned_on_its_own_rig(tmp_path, style, nameless):
     source = write_bvh(tmp_path / "in.bvh", style, up="z" if nameless else "y", nameless=nameless)
     options = ExportOptions(0.2, 1, fps=60, mirror=True, in_place=True)
-    truth = options.apply(export_take(source, out := tmp_path / "out.bvh", options))
+    truth = edited_motion(export_take(source, out := tmp_path / "out.bvh", options), options, None)
     motion = read_motion(out)
     assert np.abs(motion.joints - truth.joints)[2::2, LIMBS].max() < 0.001 and not motion.doubts
     assert list(bvh_joints(out)) == list(bvh_joints(source))
@@ -147,7 +152,7 @@ def test_previews_last_as_long_as_the_stretch_and_move(tmp_path, sample):
         assert sum(frame.info["duration"] for frame in ImageSequence.Iterator(gif)) == 1000
 
 
-@pytest.mark.parametrize("suffix", [".bvh", ".glb", ".npz", ".mp4", ".gif"])
+@pytest.mark.parametrize("suffix", [".bvh", ".fbx", ".glb", ".npz", ".mp4", ".gif"])
 def test_one_frame_can_be_exported(tmp_path, sources, suffix):
     export_take(
         sources["rigid"], out := tmp_path / f"a{suffix}", ExportOptions(1, 1.03, size=(32, 32))
@@ -158,7 +163,7 @@ def test_one_frame_can_be_exported(tmp_path, sources, suffix):
 @pytest.mark.parametrize(
     ("name", "options", "cause"),
     [
-        ("a.fbx", {}, "ends in .bvh"),
+        ("a.dae", {}, "ends in .fbx"),
         ("a.bvh", {"joints": True}, "written as .npz"),
         ("a.bvh", {"start_s": 40}, "not a stretch"),
         ("a.bvh", {"start_s": float("nan")}, "not a stretch"),

@@ -219,7 +219,7 @@ def test_pku_levels_the_sensor_and_takes_no_ghost_for_a_person(tmp_path):
 
 @pytest.mark.parametrize(
     ("name", "cause"),
-    [("a.c3d", "markers.*export BVH"), ("a.AMC", "Acclaim.*to BVH"), ("a.asf", "Acclaim.*to BVH")],
+    [("a.AMC", "Acclaim.*to BVH"), ("a.asf", "Acclaim.*to BVH")],
 )
 def test_markers_and_acclaim_are_explained_even_in_a_folder(tmp_path, name, cause):
     (path := tmp_path / name).write_text("x")

@@ -10,6 +10,7 @@ from locate_core.errors import InputError
 from locate_core.motion.export import export_take
 from locate_core.motion.formats import read_motion, read_rig
 from locate_core.motion.formats.options import ReadOptions
+from locate_core.motion.posing.turns import bone_turns
 from locate_core.motion.rigs.humanoid import find_humanoid
 from locate_core.motion.rigs.mapping import KEY_JOINTS, RigMapping, UnmappedRigError
 from tests.motion import rigs
@@ -54,11 +55,14 @@ def test_any_units_axis_rest_pose_and_channel_layout(tmp_path, seed):
 @pytest.mark.parametrize("rest_pose", ["t", "a"])
 def test_head_and_hands_keep_their_turn(tmp_path, rest_pose):
     motion = read_motion(write_bvh(tmp_path / "take.bvh", rest_pose=rest_pose, up="z"))
-    assert np.abs(motion.extremities - known_motion()[0][:, TURNED])[1:].max() < 0.06
+    assert np.abs(bone_turns(motion)[:, TURNED] - known_motion()[0][:, TURNED])[1:].max() < 0.06
 
 
-def test_a_rest_pose_that_is_no_pose_does_not_twist_the_head(tmp_path):
-    assert read_motion(write_bvh(tmp_path / "take.bvh", rest_pose="along x")).extremities is None
+def test_a_rest_pose_that_is_no_pose_still_turns_head_and_hands(tmp_path):
+    motion = read_motion(write_bvh(tmp_path / "take.bvh", rest_pose="along x"))
+    turns, truth = bone_turns(motion)[1:, TURNED], known_motion()[0][1:, TURNED]
+    misses = truth.swapaxes(2, 3) @ turns
+    assert np.ptp(misses, axis=0).max() < 1e-3 and np.abs(misses - np.eye(3)).max() < 0.5
 
 
 def test_an_odd_unit_is_scaled_to_an_adult_and_said(tmp_path):
@@ -74,7 +78,7 @@ def test_a_mirrored_file_is_said_and_a_mapping_puts_it_right(tmp_path):
     swapped = tuple(mapping.nodes[KEY_JOINTS.index(MIRRORED[joint])] for joint in KEY_JOINTS)
     motion = read_motion(path, ReadOptions(mappings=(replace(mapping, nodes=swapped),)))
     assert miss_m(motion) < 0.001 and not motion.doubts
-    assert np.abs(motion.extremities - known_motion()[0][:, TURNED])[1:].max() < 0.06
+    assert np.abs(bone_turns(motion)[:, TURNED] - known_motion()[0][:, TURNED])[1:].max() < 0.06
 
 
 def test_a_wrong_axis_or_unit_from_the_user_is_obeyed_but_said(tmp_path):

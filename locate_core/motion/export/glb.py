@@ -1,139 +1,180 @@
-"""A take on the built-in body, as a skinned and animated GLB."""
+"""Clips on a character, as a GLB. A glTF character keeps its materials and textures."""
 
 import json
 import struct
+from collections.abc import Sequence
+from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from locate_core.arrays import Floats
+from locate_core.arrays import Floats, Ints
 from locate_core.body.body import Body
-from locate_core.body.skeleton import HIPS, SHOULDERS
-from locate_core.body.skeleton import Joint as J
 from locate_core.files import replacing
-from locate_core.geometry import forward_kinematics, quaternions, same_sign
-from locate_core.motion.export.armature import armature_of
+from locate_core.geometry import quaternions, same_sign, unit
+from locate_core.motion.animation.character import Character
+from locate_core.motion.export.clip import AnimationClip
+from locate_core.motion.export.tracks import Transforms, keyed_transforms, rest_matrices
 from locate_core.motion.formats.gltf_data import COMPONENTS, WIDTHS
-from locate_core.motion.motion import Motion
-from locate_core.motion.posing.figure import body_for
 
 _VERTICES, _INDICES = 34962, 34963
 _MATERIAL = {"baseColorFactor": [0.62, 0.64, 0.68, 1], "metallicFactor": 0, "roughnessFactor": 0.6}
-_TRUNK = [J.PELVIS, J.SPINE1, J.SPINE2, J.SPINE3, J.LEFT_COLLAR, J.RIGHT_COLLAR, J.NECK, J.HEAD]
+_COMPONENT_CODES = {name: code for code, name in COMPONENTS.items()}
+_TYPES = {width: name for name, width in WIDTHS.items()}
 
 
-class _Buffer:
-    def __init__(self) -> None:
-        self.data = bytearray()
-        self.views: list[dict[str, Any]] = []
-        self.accessors: list[dict[str, Any]] = []
+class _Asset:
+    """A glTF document and its buffer, as they are added to."""
 
-    def add(self, values: NDArray[Any], dtype: str = "<f4", target: int | None = None) -> int:
+    def __init__(self, document: dict[str, Any], data: bytes = b"") -> None:
+        self.document, self.data = document, bytearray(data)
+
+    def append(self, kind: str, item: dict[str, Any]) -> int:
+        self.document.setdefault(kind, []).append(item)
+        return len(self.document[kind]) - 1
+
+    def array(
+        self, values: NDArray[Any], dtype: str = "<f4", target: int = 0, bounded: bool = False
+    ) -> int:
+        """Gives its accessor."""
         rows = values.astype(dtype).reshape(len(values), -1)
         view = {"buffer": 0, "byteOffset": len(self.data), "byteLength": rows.nbytes}
-        self.views.append(view | ({"target": target} if target else {}))
         self.data += rows.tobytes() + bytes(-rows.nbytes % 4)
-        self.accessors.append(
-            {
-                "bufferView": len(self.accessors),
-                "componentType": next(code for code, name in COMPONENTS.items() if name == dtype),
-                "type": next(name for name, width in WIDTHS.items() if width == rows.shape[1]),
-                "count": len(rows),
-                "min": rows.min(0).tolist(),
-                "max": rows.max(0).tolist(),
-            }
-        )
-        return len(self.accessors) - 1
+        accessor = {
+            "bufferView": self.append("bufferViews", view | ({"target": target} if target else {})),
+            "componentType": _COMPONENT_CODES[dtype],
+            "type": _TYPES[rows.shape[1]],
+            "count": len(rows),
+        }
+        bounds = {"min": rows.min(0).tolist(), "max": rows.max(0).tolist()} if bounded else {}
+        return self.append("accessors", accessor | bounds)
+
+    def save(self, path: Path) -> None:
+        about = {"generator": "LocATe Studio", "version": "2.0"}
+        # It comes first, where `Outputs` looks for it. The character's copyright stays.
+        about |= {
+            key: text for key, text in self.document.pop("asset", {}).items() if key not in about
+        }
+        document = {"asset": about, **self.document, "buffers": [{"byteLength": len(self.data)}]}
+        text = json.dumps(document, separators=(",", ":")).encode()
+        text += b" " * (-len(text) % 4)
+        with replacing(path) as stream:
+            stream.write(struct.pack("<4sII", b"glTF", 2, 28 + len(text) + len(self.data)))
+            for kind, chunk in ((b"JSON", text), (b"BIN\0", self.data)):
+                stream.write(struct.pack("<I4s", len(chunk), kind))
+                stream.write(chunk)
 
 
-def write(path: Path, motion: Motion) -> None:
-    armature, buffer = armature_of(motion), _Buffer()
-    offsets, moving = armature.rest()
-    body = _fitted(body_for(motion), offsets)
-    offsets[0] = body.joints[0]
-    nodes: list[dict[str, Any]] = []
-    for joint, (name, offset) in enumerate(zip(armature.names, offsets.tolist(), strict=True)):
-        children = np.flatnonzero(armature.parents == joint).tolist()
-        nodes.append(
-            {"name": name, "translation": offset} | ({"children": children} if children else {})
-        )
-    unbind = np.tile(np.eye(4), (len(nodes), 1, 1))
-    unbind[:, 3, :3] = -body.joints  # glTF lists a matrix by columns
+def write(path: Path, clips: Sequence[AnimationClip]) -> None:
+    """The clips are all on one character."""
+    character = clips[0].animation.character
+    rest, played, keyed = keyed_transforms([clip.animation for clip in clips])
+    at_rest = _values(character, rest)
+    asset, nodes = _own_asset(character) if character.model.asset else _new_asset(character)
+    for node, index in enumerate(nodes):
+        entry = asset.document["nodes"][index]
+        entry.pop("matrix", None)  # An animated node may not have one.
+        entry |= {part: values[node].tolist() for part, values in at_rest.items()}
+    for clip, transforms in zip(clips, played, strict=True):
+        values = _values(character, transforms)
+        values["rotation"] = same_sign(values["rotation"])
+        times = asset.array(np.arange(clip.animation.frames) / clip.animation.fps, bounded=True)
+        tracks = [(node, part) for part, moving in keyed.items() for node in moving]
+        samplers = [{"input": times, "output": asset.array(values[p][:, n])} for n, p in tracks]
+        channels = [
+            {"sampler": index, "target": {"node": nodes[node], "path": part}}
+            for index, (node, part) in enumerate(tracks)
+        ]
+        asset.append("animations", {"name": clip.name, "samplers": samplers, "channels": channels})
+    asset.save(path)
 
-    times = buffer.add(np.arange(motion.frames) / motion.fps)
-    tracks = [(joint, "translation", armature.offsets[:, joint]) for joint in moving]
-    tracks += [
-        (j, "rotation", same_sign(quaternions(armature.turns[:, j]))) for j in range(len(nodes))
-    ]
-    animation = {
-        "name": path.stem,
-        "samplers": [{"input": times, "output": buffer.add(values)} for _, _, values in tracks],
-        "channels": [
-            {"sampler": index, "target": {"node": joint, "path": part}}
-            for index, (joint, part, _) in enumerate(tracks)
-        ],
+
+def _values(character: Character, transforms: Transforms) -> dict[str, Floats]:
+    """By part, in glTF's metres and with its Y up."""
+    tops, upright = character.rig.parents < 0, character.to_y_up
+    translation = transforms.translation * character.metres_per_unit
+    rotation = transforms.rotation.copy()
+    translation[..., tops, :] = translation[..., tops, :] @ upright.T
+    rotation[..., tops, :, :] = upright @ rotation[..., tops, :, :]
+    scale = transforms.scale.round(6)
+    return {"translation": translation, "rotation": quaternions(rotation), "scale": scale}
+
+
+def _own_asset(character: Character) -> tuple[_Asset, list[int]]:
+    """The character's own document, and the index in it of each of the rig's nodes."""
+    assert character.model.asset
+    document = character.model.asset.document
+    changing = {
+        key: deepcopy(document[key]) for key in ("nodes", "skins", "scenes") if key in document
     }
-    document = {
-        "asset": {"version": "2.0", "generator": "LocATe Studio"},
-        "scene": 0,
-        "scenes": [{"nodes": [0, len(nodes)]}],
-        "nodes": [*nodes, {"name": "body", "mesh": 0, "skin": 0}],
-        "skins": [
-            {
-                "joints": list(range(len(nodes))),
-                "skeleton": 0,
-                "inverseBindMatrices": buffer.add(unbind),
-            }
-        ],
-        "meshes": [{"name": "mannequin", "primitives": [_primitive(body, buffer)]}],
-        "materials": [{"name": "mannequin", "pbrMetallicRoughness": _MATERIAL}],
-        "animations": [animation],
-        "accessors": buffer.accessors,
-        "bufferViews": buffer.views,
-        "buffers": [{"byteLength": len(buffer.data)}],
+    growing = {key: list(document[key]) for key in ("accessors", "bufferViews")}
+    asset = _Asset(document | changing | growing, character.model.asset.buffer)
+    nodes = [origin.index for origin in character.rig.origins]
+    if -1 in nodes:
+        added = nodes.index(-1)
+        nodes[added] = _add_root(asset, character, added, nodes[added + 1])
+    return asset, nodes
+
+
+def _add_root(asset: _Asset, character: Character, node: int, hub: int) -> int:
+    """Put the rig's `node` in above the document's `hub`, as one more joint of its skins."""
+    document = asset.document
+    root = len(document["nodes"])
+    for holder, key in (("nodes", "children"), ("scenes", "nodes")):
+        for item in document.get(holder, ()):
+            if hub in item.get(key, ()):
+                item[key][item[key].index(hub)] = root
+    asset.append("nodes", {"name": character.rig.names[node], "children": [hub]})
+    unbind = np.linalg.inv(rest_matrices(*character.rig.rest)[[node]])
+    for skin in document.get("skins", ()):
+        if "inverseBindMatrices" in skin:
+            accessor = document["accessors"][skin["inverseBindMatrices"]]
+            start = document["bufferViews"][accessor["bufferView"]]["byteOffset"]
+            start += accessor.get("byteOffset", 0)
+            own = np.frombuffer(asset.data[start : start + 64 * len(skin["joints"])], "<f4")
+            skin["inverseBindMatrices"] = asset.array(np.r_[own.reshape(-1, 4, 4), unbind])
+        skin["joints"].append(root)
+        skin.pop("skeleton", None)
+    return root
+
+
+def _new_asset(character: Character) -> tuple[_Asset, list[int]]:
+    """A document with the rig's nodes, and its mesh in plain grey."""
+    rig, asset, upright = character.rig, _Asset({"scene": 0}), character.to_y_up
+    for node, name in enumerate(rig.full_names):
+        children = np.flatnonzero(rig.parents == node).tolist()
+        asset.append("nodes", {"name": name} | ({"children": children} if children else {}))
+    tops = np.flatnonzero(rig.parents < 0).tolist()
+    if len(tops) > 1:  # A skin's joints must hang from one node.
+        tops = [asset.append("nodes", {"name": "Armature", "children": tops})]
+    bones, to_metres = np.flatnonzero(character.is_bone), upright * character.metres_per_unit
+    binds = rest_matrices(upright @ rig.rest[0], rig.rest[1] @ to_metres.T)[bones]
+    unbinds = np.linalg.inv(binds)
+    unbinds[:, :, 3] = [0, 0, 0, 1]  # exactly, as the standard asks
+    skin = {
+        "joints": bones.tolist(),
+        "skeleton": tops[0],
+        "inverseBindMatrices": asset.array(unbinds),
     }
-    text = json.dumps(document, separators=(",", ":")).encode()
-    text += b" " * (-len(text) % 4)
-    with replacing(path) as stream:
-        stream.write(struct.pack("<4sII", b"glTF", 2, 28 + len(text) + len(buffer.data)))
-        for kind, chunk in ((b"JSON", text), (b"BIN\0", buffer.data)):
-            stream.write(struct.pack("<I4s", len(chunk), kind) + chunk)
+    asset.append("skins", skin)
+    if mesh := character.model.mesh:
+        asset.append("materials", {"name": "body", "pbrMetallicRoughness": _MATERIAL})
+        primitive = _primitive(asset, mesh, to_metres, bones)
+        asset.append("meshes", {"name": "body", "primitives": [primitive]})
+        tops = [*tops, asset.append("nodes", {"name": "body", "mesh": 0, "skin": 0})]
+    asset.append("scenes", {"nodes": tops})
+    return asset, rig.all_nodes.tolist()
 
 
-def _fitted(body: Body, offsets: Floats) -> Body:
-    """The body standing on the floor, stretched to a skeleton with those `offsets`."""
-    still = np.broadcast_to(np.eye(3), (len(offsets), 3, 3))
-    joints = forward_kinematics(still, offsets, body.parents)[1]
-    joints += (body.joints - joints)[HIPS].mean(0)
-    shifts = joints - body.joints
-    # Where a rig puts the trunk's joints is convention, not shape: the flesh follows the shoulders.
-    heights = [body.joints[group, 1].mean() for group in (HIPS, SHOULDERS)]
-    shares = np.interp(body.joints[_TRUNK, 1], heights, [0, 1])
-    shifts[_TRUNK] = shares[:, None] * shifts[SHOULDERS].mean(0)
-    vertices = body.vertices + body.weights @ shifts
-    widening = [
-        np.ptp(joints[group, 0]) / np.ptp(body.joints[group, 0]) - 1 for group in (HIPS, SHOULDERS)
-    ]
-    x, y, _ = body.vertices.T
-    # Half way to the rig's width: none of it sinks the arms in the chest, and all of it starves.
-    vertices[:, 0] += x / 2 * np.interp(y, heights, widening) * body.weights[:, _TRUNK[:-2]].sum(1)
-    lift = np.array([0, -vertices[:, 1].min(), 0])
-    return Body(vertices + lift, body.faces, joints + lift, body.parents, body.weights)
-
-
-def _primitive(body: Body, buffer: _Buffer) -> dict[str, Any]:
-    bones = np.argsort(-body.weights, axis=1)[:, :4]
-    weights = np.take_along_axis(body.weights, bones, axis=1).astype(float)
+def _primitive(asset: _Asset, mesh: Body, to_metres: Floats, bones: Ints) -> dict[str, Any]:
+    nodes, weights = mesh.influences
     attributes = {
-        "POSITION": buffer.add(body.vertices, target=_VERTICES),
-        "NORMAL": buffer.add(body.normals, target=_VERTICES),
-        "JOINTS_0": buffer.add(bones * (weights > 0), "u1", _VERTICES),
-        "WEIGHTS_0": buffer.add(weights / weights.sum(1, keepdims=True), target=_VERTICES),
+        "POSITION": asset.array(mesh.vertices @ to_metres.T, target=_VERTICES, bounded=True),
+        "NORMAL": asset.array(mesh.normals @ unit(to_metres).T, target=_VERTICES),
+        "JOINTS_0": asset.array(np.searchsorted(bones, nodes), "<u2", _VERTICES),
+        "WEIGHTS_0": asset.array(weights, target=_VERTICES),
     }
-    return {
-        "attributes": attributes,
-        "indices": buffer.add(body.faces.ravel(), "<u2", _INDICES),
-        "material": 0,
-    }
+    indices = asset.array(mesh.faces.ravel(), "<u4", _INDICES)
+    return {"attributes": attributes, "indices": indices, "material": 0}

@@ -1,10 +1,12 @@
 """What to take from a take, and how to change it."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
 from locate_core.arrays import Floats
+from locate_core.errors import InputError
 from locate_core.motion import edits
 from locate_core.motion.limits import check_rate, check_size
 from locate_core.motion.motion import Motion
@@ -19,6 +21,19 @@ class ExportOptions:
     in_place: bool = False
     joints: bool = False  # an .npz holds joint positions, in place of AMASS poses
     size: tuple[int, int] | None = None  # a preview's width and height
+    loop: bool = False  # keep only the stretch's best cycle, closed so that it repeats
+    origin: bool = False  # start above the origin, facing +Z
+    root_motion: bool = False  # a root bone carries the travel
+    character: Path | None = None  # a rigged file, whose skeleton acts the take
+    events: bool = False  # also write foot contacts and labels, as NAME.events.json
+
+    def __post_init__(self) -> None:
+        if self.in_place and self.root_motion:
+            raise InputError("a clip cannot both stay in place and travel on a root bone")
+
+    @property
+    def moves_the_body(self) -> bool:
+        return self.in_place or self.loop or self.origin or self.root_motion
 
     def clock(self, motion: Motion) -> tuple[Floats, float]:
         """Where each new frame falls among the take's, and the new rate."""
@@ -30,7 +45,7 @@ class ExportOptions:
         places = (frames.start + np.arange(count) * motion.fps / fps).round(6)
         return np.minimum(places, frames[-1]), fps
 
-    def apply(self, motion: Motion) -> Motion:
+    def cut(self, motion: Motion) -> Motion:
+        """The stretch at its new rate, mirrored if it is to be."""
         motion = edits.sampled(motion, *self.clock(motion))
-        motion = edits.mirrored(motion) if self.mirror else motion
-        return edits.in_place(motion) if self.in_place else motion
+        return edits.mirrored(motion) if self.mirror else motion

@@ -1,4 +1,4 @@
-"""A take on the built-in body, as a film to pass around."""
+"""A take on the built-in body or a character, as a film to pass around."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -10,7 +10,8 @@ from locate_core.errors import InputError
 from locate_core.files import replacing
 from locate_core.motion.export.options import ExportOptions
 from locate_core.motion.motion import Motion
-from locate_core.motion.posing.render import Picture, render_frames
+from locate_core.motion.posing.figure import Figure
+from locate_core.motion.posing.render import USUAL_YAW_DEG, Picture, Shot
 
 MIN_SIDE, MAX_SIDE = 16, 2160
 MAX_GIF_PIXELS = 500_000_000  # they are all held in memory; over two minutes at the usual size
@@ -26,14 +27,14 @@ def with_rate(options: ExportOptions, own_fps: float, suffix: str) -> ExportOpti
     return replace(options, fps=usual) if options.fps is None and own_fps > fastest else options
 
 
-def write_mp4(path: Path, motion: Motion, options: ExportOptions) -> None:
+def write_mp4(path: Path, motion: Motion, figure: Figure | None, options: ExportOptions) -> None:
     from locate_core.video import writer  # PyAV is slow to load, and few exports need it
 
-    pictures = _pictures(motion, options.size or (640, 480))
+    pictures = _pictures(motion, figure, options.size or (640, 480))
     writer.write_mp4(path, pictures, np.arange(motion.frames + 1) / motion.fps)
 
 
-def write_gif(path: Path, motion: Motion, options: ExportOptions) -> None:
+def write_gif(path: Path, motion: Motion, figure: Figure | None, options: ExportOptions) -> None:
     from PIL import Image
 
     size = options.size or (400, 300)
@@ -45,7 +46,7 @@ def write_gif(path: Path, motion: Motion, options: ExportOptions) -> None:
         raise InputError(
             f"{motion.duration_s:.0f} s is too long for a GIF; choose a stretch, or .mp4"
         )
-    images = map(Image.fromarray, _pictures(motion, size))
+    images = map(Image.fromarray, _pictures(motion, figure, size))
     first = next(images).quantize(255)  # one palette for all, so nothing flickers
     rest = (image.quantize(palette=first, dither=Image.Dither.NONE) for image in images)
     # A GIF counts in hundredths of a second. Rounding each frame's start keeps it to the clock.
@@ -62,9 +63,9 @@ def write_gif(path: Path, motion: Motion, options: ExportOptions) -> None:
         )
 
 
-def _pictures(motion: Motion, size: tuple[int, int]) -> Iterator[Picture]:
+def _pictures(motion: Motion, figure: Figure | None, size: tuple[int, int]) -> Iterator[Picture]:
     if not MIN_SIDE <= min(size) <= max(size) <= MAX_SIDE:
         raise InputError(
             f"a picture's sides must be {MIN_SIDE} to {MAX_SIDE} pixels, not {size[0]}x{size[1]}"
         )
-    return render_frames(motion, range(motion.frames), size)
+    return map(Shot(motion, size, USUAL_YAW_DEG, figure=figure).picture, range(motion.frames))

@@ -8,20 +8,27 @@ from pathlib import Path
 import numpy as np
 
 from locate_core.errors import InputError, blame
-from locate_core.motion.formats import bvh, fbx, gltf, humanml3d, npz, pkummd, smpl
+from locate_core.motion.formats import bvh, c3d, fbx, gltf, humanml3d, npz, pkummd, smpl, trc
 from locate_core.motion.formats.options import ReadOptions
 from locate_core.motion.limits import MAX_FILE_BYTES
 from locate_core.motion.motion import Motion
 from locate_core.motion.rigs.retarget import mapping_for, people_in, retarget
 from locate_core.motion.rigs.rig import Rig
 
-# Formats with a skeleton of their own, which must be mapped.
+# Formats with a skeleton or markers of their own, which must be mapped.
 RIG_READERS: dict[str, Callable[[Path, ReadOptions], Rig]] = {
     ".bvh": bvh.read,
+    ".c3d": c3d.read,
     ".fbx": fbx.read,
     ".glb": gltf.read,
     ".gltf": gltf.read,
+    ".trc": trc.read,
     ".vrma": gltf.read,
+}
+# Formats that may hold several animations.
+_NAME_READERS: dict[str, Callable[[Path], list[str]]] = {
+    ".fbx": fbx.animation_names,
+    **dict.fromkeys((".glb", ".gltf", ".vrma"), gltf.animation_names),
 }
 
 
@@ -46,8 +53,6 @@ _SNIFFERS: dict[str, Callable[[Path], bool]] = {
 }
 _TO_BVH = "convert the ASF and AMC pair to BVH, as amc2bvh does, or use CMU's BVH release"
 _REFUSED = {
-    ".c3d": "holds C3D markers, not a skeleton; solve them to one in your capture software, "
-    "and export BVH or FBX",
     ".amc": f"is Acclaim AMC motion, which is not read; {_TO_BVH}",
     ".asf": f"is an Acclaim ASF skeleton, with no motion; {_TO_BVH}",
 }
@@ -69,6 +74,8 @@ def read_people(path: Path, options: ReadOptions | None = None) -> list[Motion]:
         if suffix not in READERS:
             known = f"not a motion file that can be read: use {', '.join(READERS)}"
             raise InputError(_REFUSED.get(suffix, known))
+        if options.animation is not None and suffix not in _NAME_READERS:
+            raise InputError("has no named animations; only FBX and glTF files have")
         people = [_at_rate(person, options.fps) for person in READERS[suffix](path, options)]
     if len(people) == 1:
         return people
@@ -85,12 +92,12 @@ def read_rig(path: Path, options: ReadOptions) -> Rig:
         return rigs[_person(options, len(rigs))]
 
 
-def read_rig_and_motion(path: Path, options: ReadOptions) -> tuple[Rig, Motion]:
-    """`read_rig`, and the chosen person's Motion, from one reading."""
+def animation_names(path: Path) -> list[str]:
+    """Those of an FBX or glTF file, in order. Other formats name none."""
+    if not (names_in := _NAME_READERS.get(path.suffix.lower())):
+        return []
     with reading(path):
-        rigs = _rigs(path, options)
-        person = _person(options, len(rigs))
-        return rigs[person], _at_rate(_retargeted(rigs[: person + 1], options)[-1], options.fps)
+        return names_in(path)
 
 
 def may_be_motion(path: Path) -> bool:

@@ -21,7 +21,7 @@ from locate_core.motion.formats.options import ReadOptions
 from locate_core.motion.formats.rates import COMMON_RATES
 from locate_core.motion.formats.table import read_rows, read_some_rows
 from locate_core.motion.limits import check_rate, check_size
-from locate_core.motion.rigs.rig import Rig
+from locate_core.motion.rigs.rig import Origin, Rig
 
 _MAX_HEADER = 2**22
 _MOTION = re.compile(
@@ -77,24 +77,27 @@ class Bvh:
                 turns[group, :, column] = vectors
         return np.moveaxis(turns, -1, 0)
 
+    @cached_property
+    def _offsets(self) -> Floats:
+        return np.array([node.offset for node in self.nodes], self.values.dtype)
+
+    def _animate(self, frames: Ints, nodes: Ints) -> tuple[Floats, Floats]:
+        rows, columns = self.values[frames], self.moving[nodes]
+        offsets = np.repeat(self._offsets[nodes, :, None], len(frames), axis=2)
+        offsets[columns >= 0] = rows.T[columns[columns >= 0]]
+        return self.turns(rows, nodes), np.moveaxis(offsets, -1, 0)
+
     def rig(self) -> Rig:
-        rest = np.array([node.offset for node in self.nodes], self.values.dtype)
-
-        def animate(frames: Ints, nodes: Ints) -> tuple[Floats, Floats]:
-            rows, columns = self.values[frames], self.moving[nodes]
-            offsets = np.repeat(rest[nodes, :, None], len(frames), axis=2)
-            offsets[columns >= 0] = rows.T[columns[columns >= 0]]
-            return self.turns(rows, nodes), np.moveaxis(offsets, -1, 0)
-
         return Rig(
             [node.name for node in self.nodes],
             np.array([node.parent for node in self.nodes]),
-            np.tile(np.eye(3, dtype=rest.dtype), (len(rest), 1, 1)),
-            rest,
-            animate,
+            np.tile(np.eye(3, dtype=self.values.dtype), (len(self.nodes), 1, 1)),
+            self._offsets,
+            self._animate,
             len(self.values),
             self.fps,
             gaps=self.gaps,
+            origins=[Origin(n, channels=node.channels) for n, node in enumerate(self.nodes)],
         )
 
     def rows_at(self, places: Floats) -> Floats:
@@ -124,21 +127,22 @@ class Bvh:
 
 
 def euler_angles(turns: Floats, order: tuple[int, ...], near: Floats | None = None) -> Floats:
-    """[T, 3] in degrees. Of all that give a rotation, the ones `near` those, or the last frame's."""
+    """[T, ..., 3] in degrees. Of all that give a rotation, those `near`, or the last frame's."""
     i, j, k = order
     sign = 1 if j == (i + 1) % 3 else -1
-    first = np.arctan2(-sign * turns[:, j, k], turns[:, k, k])
-    second = np.arctan2(sign * turns[:, i, k], np.hypot(turns[:, j, k], turns[:, k, k]))
+    first = np.arctan2(-sign * turns[..., j, k], turns[..., k, k])
+    second = np.arctan2(sign * turns[..., i, k], np.hypot(turns[..., j, k], turns[..., k, k]))
     # Taken from what `first` leaves, the third angle is right even in gimbal lock.
-    row = np.cos(first)[:, None] * turns[:, j] + sign * np.sin(first)[:, None] * turns[:, k]
-    angles = np.degrees(np.stack([first, second, np.arctan2(sign * row[:, i], row[:, j])], 1))
+    cos, sin = np.cos(first)[..., None], np.sin(first)[..., None]
+    row = cos * turns[..., j, :] + sign * sin * turns[..., k, :]
+    angles = np.degrees(np.stack([first, second, np.arctan2(sign * row[..., i], row[..., j])], -1))
     both = np.stack([angles, angles * [1, -1, 1] + 180])
     if near is None:
-        jumps = np.abs((both[:, 1:] - angles[:-1] + 180) % 360 - 180).sum(2)
-        flipped = np.r_[0, jumps.argmin(0).cumsum() % 2]
-        return np.unwrap(both[flipped, range(len(angles))], period=360, axis=0)
+        jumps = np.abs((both[:, 1:] - angles[:-1] + 180) % 360 - 180).sum(-1, keepdims=True)
+        flips = np.insert(jumps.argmin(0), 0, 0, axis=0).cumsum(0) % 2
+        return np.unwrap(np.where(flips, both[1], both[0]), period=360, axis=0)
     steps = (both - near + 180) % 360 - 180
-    return near + steps[np.abs(steps).sum(2).argmin(0), range(len(angles))]
+    return near + np.where(np.abs(steps).sum(-1, keepdims=True).argmin(0), steps[1], steps[0])
 
 
 def read(path: Path, options: ReadOptions) -> Rig:

@@ -1,21 +1,31 @@
 """Animated glTF 2 and GLB. Only the nodes and their keys are read."""
 
 import struct
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
-from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from locate_core.arrays import Floats, all_finite
 from locate_core.errors import InputError
-from locate_core.geometry import length, orthonormal, quaternions
+from locate_core.geometry import quaternions, split_scale
 from locate_core.motion.formats.gltf_data import GltfData
 from locate_core.motion.formats.options import ReadOptions
 from locate_core.motion.formats.rates import rate_of_keys
-from locate_core.motion.formats.scene import PARTS, Channel, SceneNode, choice_doubts, scene_rig
+from locate_core.motion.formats.scene import (
+    PARTS,
+    Channel,
+    SceneNode,
+    choose_animation,
+    distinct,
+    scene_rig,
+)
 from locate_core.motion.rigs.rig import Rig
+
+_Samplers: TypeAlias = dict[tuple[int, str], dict[str, Any]]  # by node and part
 
 MAX_SCENE_NODES = 100_000
 _STILL = {"translation": (0, 0, 0), "rotation": (0, 0, 0, 1), "scale": (1, 1, 1)}
@@ -31,23 +41,37 @@ _MALFORMED = (
 
 
 def read(path: Path, options: ReadOptions) -> Rig:
-    try:
+    with well_formed():
         data = GltfData(path)
-        scene = _nodes(data)
-        name, count, tracks = _longest_animation(data)
+        scene, animations = scene_nodes(data), _animations(data)
+        lengths_s = [_length_s(data, samplers) for samplers in animations.values()]
+        chosen, doubts = choose_animation(list(animations), lengths_s, options.animation)
+        tracks = _tracks(data, list(animations.values())[chosen])
         for (node, part), track in tracks.items():
             scene[node].tracks[part] = track
+    times = [track.times_s for track in tracks.values()]
+    start_s, end_s = min(keys[0] for keys in times), max(keys[-1] for keys in times)
+    rig = scene_rig(scene, start_s, end_s, rate_of_keys(max(times, key=len)))
+    return replace(rig, states_up=True, metres_per_unit=1.0, doubts=doubts)
+
+
+def animation_names(path: Path) -> list[str]:
+    with well_formed():
+        return list(_animations(GltfData(path)))
+
+
+@contextmanager
+def well_formed() -> Iterator[None]:
+    """Whatever goes wrong in following a document's references is the file's fault."""
+    try:
+        yield
     except _MALFORMED as error:
         raise InputError(
             f"not a valid glTF file ({type(error).__name__}: {str(error)[:80]})"
         ) from error
-    times = [track.times_s for track in tracks.values()]
-    start_s, end_s = min(keys[0] for keys in times), max(keys[-1] for keys in times)
-    rig = scene_rig(scene, start_s, end_s, rate_of_keys(max(times, key=len)))
-    return replace(rig, states_up=True, metres_per_unit=1.0, doubts=choice_doubts(name, count))
 
 
-def _nodes(data: GltfData) -> list[SceneNode]:
+def scene_nodes(data: GltfData) -> list[SceneNode]:
     nodes = data.document.get("nodes", [])
     if len(nodes) > MAX_SCENE_NODES:
         raise InputError(f"has more nodes than the limit of {MAX_SCENE_NODES:,}")
@@ -68,48 +92,51 @@ def _nodes(data: GltfData) -> list[SceneNode]:
 def _rest(node: dict[str, Any]) -> Floats:
     if "matrix" in node:
         matrix = np.array(node["matrix"], float).reshape(4, 4).T
-        scale = length(matrix[:3, :3].T) * [1, 1, -1 if np.linalg.det(matrix[:3, :3]) < 0 else 1]
-        return np.r_[matrix[:3, 3], quaternions(orthonormal(matrix[:3, :3])), scale]
+        rotation, scale = split_scale(matrix[:3, :3])
+        return np.r_[matrix[:3, 3], quaternions(rotation), scale]
     parts = [
         np.array(node.get(part, still), float).reshape(len(still)) for part, still in _STILL.items()
     ]
     return np.concatenate(parts)
 
 
-def _longest_animation(data: GltfData) -> tuple[str, int, dict[tuple[int, str], Channel]]:
-    """Its name, how many there are, and its tracks by node and part."""
-
-    @cache
-    def times_s(accessor: int) -> Floats:
-        times = data.accessor(accessor)[:, 0].astype(float)
-        if not all_finite(times) or (np.diff(times) < 0).any():
-            raise InputError("the times of its keys are not in order")
-        return times
-
-    def samplers(animation: dict[str, Any]) -> dict[tuple[int, str], dict[str, Any]]:
+def _animations(data: GltfData) -> dict[str, _Samplers]:
+    """By name, those that move any node."""
+    names, found = [], []
+    for animation in data.document.get("animations", ()):
         targets = [(channel["target"], channel["sampler"]) for channel in animation["channels"]]
-        return {
+        samplers = {
             (target["node"], target["path"]): animation["samplers"][sampler]
             for target, sampler in targets
             if "node" in target and target["path"] in PARTS
         }
+        if samplers:
+            names.append(str(animation.get("name", "")))
+            found.append(samplers)
+    return dict(zip(distinct(names), found, strict=True))
 
-    def length_s(animation: dict[str, Any]) -> float:
-        return max(
-            times_s(s["input"])[-1] - times_s(s["input"])[0] for s in samplers(animation).values()
-        )
 
-    animations = list(filter(samplers, data.document.get("animations", ())))
-    if not animations:
-        raise InputError("holds no animation, only a still model")
-    longest = max(animations, key=length_s)
-    tracks = {}
-    for (node, part), sampler in samplers(longest).items():
+def _times_s(data: GltfData, samplers: _Samplers) -> dict[int, Floats]:
+    """By accessor. Most tracks share theirs."""
+    accessors = {sampler["input"] for sampler in samplers.values()}
+    times = {accessor: data.accessor(accessor)[:, 0].astype(float) for accessor in accessors}
+    if any(not all_finite(keys) or (np.diff(keys) < 0).any() for keys in times.values()):
+        raise InputError("the times of its keys are not in order")
+    return times
+
+
+def _length_s(data: GltfData, samplers: _Samplers) -> float:
+    return max(keys[-1] - keys[0] for keys in _times_s(data, samplers).values())
+
+
+def _tracks(data: GltfData, samplers: _Samplers) -> dict[tuple[int, str], Channel]:
+    tracks, times_s = {}, _times_s(data, samplers)
+    for (node, part), sampler in samplers.items():
         data.item("nodes", node)
-        times, kind = times_s(sampler["input"]), sampler.get("interpolation")
+        times, kind = times_s[sampler["input"]], sampler.get("interpolation")
         width = len(_STILL[part])
         shape = (len(times), 3, width) if kind == "CUBICSPLINE" else (len(times), width)
         tracks[node, part] = Channel(
             times, data.accessor(sampler["output"]).reshape(shape), kind == "STEP"
         )
-    return str(longest.get("name", "")), len(animations), tracks
+    return tracks

@@ -70,14 +70,24 @@ class GltfData:
             values = np.maximum(values / np.iinfo(dtype).max, -1)
         return values
 
+    def view_bytes(self, index: int) -> NDArray[np.uint8]:
+        view = self.item("bufferViews", index)
+        start = view.get("byteOffset", 0)
+        return self._buffer(view["buffer"])[start : start + view["byteLength"]]
+
+    def uri_bytes(self, uri: str) -> NDArray[np.uint8]:
+        if uri.startswith("data:"):
+            return np.frombuffer(b64decode(uri.partition(",")[2]), np.uint8)
+        return _mapped(self._beside(unquote(uri)))
+
     def _view(
         self, user: dict[str, Any], dtype: np.dtype[Any], shape: tuple[int, int]
     ) -> NDArray[Any]:
         view = self.item("bufferViews", user["bufferView"])
         if any("meshopt" in name for name in view.get("extensions", ())):
             raise InputError("its animation is packed with meshopt; export it without compression")
-        start, stride = view.get("byteOffset", 0), view.get("byteStride", shape[1] * dtype.itemsize)
-        data = self._buffer(view["buffer"])[start : start + view["byteLength"]]
+        stride = view.get("byteStride", shape[1] * dtype.itemsize)
+        data = self.view_bytes(user["bufferView"])
         data, size = data[user.get("byteOffset", 0) :], shape[1] * dtype.itemsize
         if stride < size or shape[0] < 1 or len(data) < (shape[0] - 1) * stride + size:
             raise InputError("cut short: an array runs past the end of its buffer")
@@ -86,12 +96,7 @@ class GltfData:
     def _buffer(self, index: int) -> NDArray[np.uint8]:
         if index not in self._buffers:
             uri = self.item("buffers", index).get("uri")
-            if uri is None:
-                self._buffers[index] = self._binary
-            elif uri.startswith("data:"):
-                self._buffers[index] = np.frombuffer(b64decode(uri.partition(",")[2]), np.uint8)
-            else:
-                self._buffers[index] = _mapped(self._beside(unquote(uri)))
+            self._buffers[index] = self._binary if uri is None else self.uri_bytes(uri)
         return self._buffers[index]
 
     def _beside(self, name: str) -> Path:

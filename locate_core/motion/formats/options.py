@@ -15,6 +15,7 @@ class ReadOptions:
     person: int = 0  # which of a file's people, counted from 0
     mappings: tuple[RigMapping, ...] = ()  # of several for one rig, the last counts
     fallback_fps: float | None = None  # for a file that states no rate
+    animation: str | None = None  # which of an FBX or glTF file's, by name; or else the longest
 
     def for_many_files(self) -> "ReadOptions":
         """With `fps` as only a fallback, so that files which state their rates keep them."""

@@ -1,4 +1,4 @@
-"""Pictures of a take on the built-in body, with no Qt and no GL."""
+"""Pictures of a take on the built-in body or a character, with no Qt and no GL."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from locate_core.arrays import Floats
-from locate_core.body.body import Pose, coarse_faces
+from locate_core.body.body import coarse_faces
 from locate_core.body.raster import rasterise
-from locate_core.body.skeleton import JOINT_COUNT, PARENTS
+from locate_core.body.skeleton import PARENTS
 from locate_core.body.skeleton import Joint as J
 from locate_core.motion.edits import sampled
 from locate_core.motion.motion import Motion
@@ -19,6 +19,7 @@ from locate_core.motion.resample import interpolate
 
 Picture: TypeAlias = NDArray[np.uint8]  # [height, width, 3], RGB
 
+USUAL_YAW_DEG = 32.0
 _PITCH, _DISTANCE = np.radians(11), 2.6  # the distance is in heights of what is shown
 _AIM = 0.46  # how far up it the camera looks
 _COARSE_HEIGHT = 320  # up to here the simplified mesh looks the same
@@ -38,7 +39,10 @@ _SKIN = np.stack(
 
 
 def render_frames(
-    motion: Motion, frames: Sequence[int], size: tuple[int, int] = (160, 120), yaw_deg: float = 32
+    motion: Motion,
+    frames: Sequence[int],
+    size: tuple[int, int] = (160, 120),
+    yaw_deg: float = USUAL_YAW_DEG,
 ) -> Iterator[Picture]:
     """A picture of each of `frames`, which rise, from a camera that follows the body.
 
@@ -57,9 +61,11 @@ class Shot:
         size: tuple[int, int],
         yaw_deg: float,
         frames: Sequence[int] | None = None,
+        figure: Figure | None = None,
     ) -> None:
         self._width, self._height = size
-        self._figure = _figure(motion, coarse=self._height <= _COARSE_HEIGHT)
+        self._joints = motion.joints
+        self._figure = figure or _figure(motion, coarse=self._height <= _COARSE_HEIGHT)
         across = (
             motion.joints[:, [J.LEFT_HIP, J.LEFT_SHOULDER]]
             - motion.joints[:, [J.RIGHT_HIP, J.RIGHT_SHOULDER]]
@@ -107,7 +113,7 @@ class Shot:
     def picture(self, frame: int) -> Picture:
         pose, target = self._figure.pose(frame), self._targets[frame]
         picture = self._tones.take(
-            ((self._floor(pose, target) + 0.5) * 127.5).astype(np.uint8), axis=0
+            ((self._floor(self._joints[frame], target) + 0.5) * 127.5).astype(np.uint8), axis=0
         )
         normals = self._view @ pose.normals.T
         light = 0.1 + 0.85 * np.maximum(_KEY @ normals, 0) + 0.16 * np.maximum(_FILL @ normals, 0)
@@ -137,7 +143,7 @@ class Shot:
             [self._width / 2 + x * zoom, self._height / 2 - y * zoom, depth], np.float32
         )
 
-    def _floor(self, pose: Pose, target: Floats) -> Floats:
+    def _floor(self, joints: Floats, target: Floats) -> Floats:
         """[height, width] from 0, the sky, to about 1: a pool of light on tiles, less the shadow."""
         x_m, _, z_m = self._level @ target
         waves = [
@@ -149,7 +155,6 @@ class Shot:
             )
         ]
         # A soft spot under each joint and bone, smaller and darker the nearer it is to the floor.
-        joints = pose.joints[:JOINT_COUNT]
         spots = np.concatenate([joints, (joints + joints[PARENTS])[1:] / 2])
         heights_m = np.maximum(spots[:, 1] - self._floor_m, 0)
         spots[:, 1] = self._floor_m

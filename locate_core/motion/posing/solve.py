@@ -3,19 +3,20 @@
 import numpy as np
 
 from locate_core.arrays import Floats
-from locate_core.body.skeleton import HIPS, JOINT_COUNT, PARENTS
+from locate_core.body.skeleton import HIPS, JOINT_COUNT
 from locate_core.body.skeleton import Joint as J
-from locate_core.geometry import frame_from, rotate, swing, unit
-from locate_core.motion.motion import Motion
+from locate_core.geometry import frame_from, rotate, rotation_matrices, swing, unit
 
 _LEFT, _UP = np.eye(3, dtype=np.float32)[:2]
 _SHRUG = 0.15  # how far a collar bone follows its arm
+_CURL = np.zeros((2, 15, 3), np.float32)
+_CURL[:, :12, 2] = [[-0.25], [0.25]]  # radians at each knuckle but the thumb's
+RELAXED_HANDS = rotation_matrices(_CURL.reshape(-1, 3))  # for takes that have no fingers
 
 
-def solve_rotations(motion: Motion, rest: Floats) -> Floats:
-    """[T, 22, 3, 3], each relative to its parent, that give the `rest` skeleton the take's pose."""
-    joints = motion.joints
-    world = np.empty((motion.frames, JOINT_COUNT, 3, 3), np.float32)
+def solve_turns(joints: Floats, rest: Floats) -> Floats:
+    """World turns [T, 22, 3, 3] that give the `rest` skeleton the pose of `joints`."""
+    world = np.empty((len(joints), JOINT_COUNT, 3, 3), np.float32)
     world[:, [J.PELVIS, J.SPINE1, J.SPINE2, J.SPINE3]] = _spine(joints) @ _inverse(
         _spine(rest[None])
     )
@@ -51,10 +52,6 @@ def solve_rotations(motion: Motion, rest: Floats) -> Floats:
         )
         world[:, collar] = follow(chest, shoulder, elbow, _SHRUG)
         world[:, wrist] = hinge([shoulder, elbow, wrist], chest, -sign * _UP)
-    if motion.extremities is not None:
-        world[:, [J.HEAD, J.LEFT_WRIST, J.RIGHT_WRIST]] = motion.extremities
-
-    world[:, 1:] = _inverse(world[:, PARENTS[1:]]) @ world[:, 1:]
     return world
 
 

@@ -59,6 +59,10 @@ class _Pairs:
 def find_humanoid(rig: Rig) -> Humanoid:
     if all(joint.name.lower() in rig.labels for joint in J):  # SMPL's own, as in our exports
         return Humanoid(*_left_first(rig, {j: rig.labels.index(j.name.lower()) for j in J}))
+    if rig.is_markers:
+        raise UnmappedRigError(
+            "its markers are of no set that is known; map one to each joint by hand"
+        )
     try:
         humanoid = _fit(rig)
     except UnmappedRigError:

@@ -1,14 +1,13 @@
 """Making a Motion of each person in a rig."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
 from locate_core.arrays import Floats
-from locate_core.body.skeleton import ARMS, JOINT_COUNT, LEGS
+from locate_core.body.skeleton import JOINT_COUNT, LEGS
 from locate_core.body.skeleton import Joint as J
-from locate_core.geometry import frame_from, length, orthonormal, rotate, swing, unit
+from locate_core.geometry import frame_from, length, orthonormal, rotate, unit
 from locate_core.motion.cleanup.conventions import (
     TO_Y_UP,
     Axis,
@@ -22,15 +21,14 @@ from locate_core.motion.cleanup.gaps import gap_doubts
 from locate_core.motion.cleanup.sanity import body_doubts
 from locate_core.motion.motion import Motion, check_frames
 from locate_core.motion.rigs.humanoid import Humanoid, find_humanoid
+from locate_core.motion.rigs.mapped import MappedRig, joint_weights
 from locate_core.motion.rigs.mapping import KEY_JOINTS, RigMapping, UnmappedRigError
 from locate_core.motion.rigs.rig import Rig
 
 MAX_PEOPLE = 16
 _BLOCK_NODE_FRAMES = 200_000
-_SPINE_SHARES = (0.24, 0.50, 0.63)  # of the way from pelvis to neck, as on SMPL
-_ARM_RESTS = np.array([[1.0, 0, 0], [-1.0, 0, 0]])
 _FOOT = np.array([0, -0.15, 0.3], np.float32)  # from ankle to toes, in shins
-_TURNED = (J.HEAD, J.LEFT_WRIST, J.RIGHT_WRIST, J.LEFT_ANKLE, J.RIGHT_ANKLE)
+_ANKLES = (J.LEFT_ANKLE, J.RIGHT_ANKLE)
 
 
 def people_in(rig: Rig, mappings: Sequence[RigMapping] = ()) -> list[Rig]:
@@ -72,15 +70,13 @@ def retarget(
     humanoid = humanoid_of(rig, mapping)
     joints, turns = _follow(rig, humanoid.nodes)
     check_frames(joints, "joint position")
-    rest_turns, rest = (part[[humanoid.nodes[j] for j in KEY_JOINTS]] for part in rig.rest)
+    across = np.ones(3, np.float32)
     if mapping and mapping.mirrored:
         across = np.where(TO_Y_UP[up or mapping.up or rig.up][0], -1, 1).astype(np.float32)
-        joints, rest = joints * across, rest * across
-        turns, rest_turns = (part * across * across[:, None] for part in (turns, rest_turns))
+        joints, turns = joints * across, turns * across * across[:, None]
     for side, (_, _, ankle, foot) in enumerate(LEGS):
         if humanoid.nodes[ankle] == humanoid.nodes[foot]:
-            joints[:, foot] = _missing_toes(joints, LEGS[side], turns[:, 3 + side])
-    extremities = _extremities(joints, turns[:, :3], rest_turns, rest)
+            joints[:, foot] = _missing_toes(joints, LEGS[side], turns[:, side])
 
     if mapping and mapping.metres_per_unit:
         scale, size_doubts = mapping.metres_per_unit, unit_doubts(joints, mapping.metres_per_unit)
@@ -89,10 +85,8 @@ def retarget(
     else:
         scale, size_doubts = metres_per_unit(joints, rig.metres_per_unit)
     joints *= scale
-    if 1 in find_cuts(joints[:8]):  # Some exporters put a calibration pose before the take.
-        joints[0] = joints[1]
-        if extremities is not None:
-            extremities[0] = extremities[1]
+    first_frame = int(1 in find_cuts(joints[:8]))  # Some exporters put a calibration pose first.
+    joints[0] = joints[first_frame]
     up = up or (mapping.up if mapping else None)
     up_doubts: tuple[str, ...] = ()
     if up or world is None:
@@ -102,21 +96,25 @@ def retarget(
         upright = unit(world)
     joints = (joints.reshape(-1, 3) @ upright.T).reshape(joints.shape)
     doubts = rig.doubts + humanoid.doubts + size_doubts + up_doubts + body_doubts(joints)
-    motion = Motion(joints, rig.fps, gaps=rig.gaps, rig=rig.id, upright=upright * np.float32(scale))
-    return replace(
-        motion,
-        extremities=None if extremities is None else upright @ extremities,
+    upright = upright * np.float32(scale)
+    return Motion(
+        joints,
+        rig.fps,
+        skeleton=MappedRig(rig, humanoid.nodes, upright * across, first_frame),
+        gaps=rig.gaps,
+        rig=rig.id,
         doubts=doubts + gap_doubts(rig.gaps, rig.fps),
+        upright=upright,
     )
 
 
 def _follow(rig: Rig, nodes: dict[J, int]) -> tuple[Floats, Floats]:
-    """SMPL's joints [T, 22, 3] and the turns [T, 5, 3, 3] of _TURNED, in the file's axes."""
-    blend = _blend(rig, nodes)
+    """SMPL's joints [T, 22, 3] and the ankles' turns [T, 2, 3, 3], in the file's axes."""
+    blend = joint_weights(rig, nodes)
     used = np.flatnonzero(blend.any(0))
-    turned = np.searchsorted(used, [nodes[joint] for joint in _TURNED])
+    turned = np.searchsorted(used, [nodes[joint] for joint in _ANKLES])
     joints = np.empty((rig.frames, JOINT_COUNT, 3), np.float32)
-    turns = np.empty((rig.frames, len(_TURNED), 3, 3), np.float32)
+    turns = np.empty((rig.frames, len(_ANKLES), 3, 3), np.float32)
     step = _BLOCK_NODE_FRAMES // int(rig.lineage[used].any(0).sum())
     for first in range(0, rig.frames, step):
         block = slice(first, min(first + step, rig.frames))
@@ -124,25 +122,6 @@ def _follow(rig: Rig, nodes: dict[J, int]) -> tuple[Floats, Floats]:
         joints[block] = np.tensordot(blend[:, used], positions, (1, 1)).swapaxes(0, 1)
         turns[block] = all_turns[:, turned]
     return joints, turns
-
-
-def _blend(rig: Rig, nodes: dict[J, int]) -> Floats:
-    """[22, N]: each of SMPL's joints as a mix of the rig's nodes."""
-    blend = np.zeros((JOINT_COUNT, len(rig.names)), np.float32)
-    blend[list(nodes), list(nodes.values())] = 1
-    if len(nodes) == JOINT_COUNT:
-        return blend
-    ends = [nodes[J.PELVIS], nodes[J.NECK]]
-    spine = np.array(rig.between(*ends))
-    detours = length(rig.sample[:, spine, None] - rig.sample[:, None, ends]).mean(0).sum(1)
-    spine = spine[detours <= 1.5 * detours[0]]  # the way may lead through a root on the floor
-    distance = np.r_[0, length(np.diff(rig.sample[:, spine], axis=1)).mean(0).cumsum()]
-    places = np.multiply(_SPINE_SHARES, distance[-1])
-    for node, row in zip(spine, np.eye(len(spine)), strict=True):
-        blend[[J.SPINE1, J.SPINE2, J.SPINE3], node] = np.interp(places, distance, row)
-    for collar, shoulder in ((J.LEFT_COLLAR, J.LEFT_SHOULDER), (J.RIGHT_COLLAR, J.RIGHT_SHOULDER)):
-        blend[collar] = np.array([0.4, 0.45, 0.15]) @ blend[[shoulder, J.NECK, J.SPINE3]]
-    return blend
 
 
 def _missing_toes(joints: Floats, leg: Sequence[J], ankle_turns: Floats) -> Floats:
@@ -153,26 +132,3 @@ def _missing_toes(joints: Floats, leg: Sequence[J], ankle_turns: Floats) -> Floa
     forward = frames @ np.array([_FOOT[1], 0, -_FOOT[2]], np.float32)
     local = unit(rotate(sample(turns).swapaxes(1, 2), forward).mean(0))
     return joints[:, leg[2]] + turns @ local * length(shins).mean() * length(_FOOT)
-
-
-def _extremities(joints: Floats, turns: Floats, rest_turns: Floats, rest: Floats) -> Floats | None:
-    """The turn of head and hands from a T-pose facing +Z, which positions alone cannot give.
-
-    None if the rig's rest pose is no guide, as when all its bones lie along one axis.
-    """
-    at = dict(zip(KEY_JOINTS, rest, strict=True))
-    upwards = unit(np.diff([at[j] for j in (J.LEFT_ANKLE, J.LEFT_HIP, J.NECK, J.HEAD)], axis=0))
-    facing = frame_from(at[J.LEFT_HIP] - at[J.RIGHT_HIP], at[J.NECK] - at[J.PELVIS])
-    if not (upwards @ facing[:, 1] > 0.7).all():
-        return None
-    forearms = np.array([at[wrist] - at[elbow] for _, elbow, wrist in ARMS])
-    to_rest = np.concatenate([facing[None], facing @ swing(_ARM_RESTS, forearms @ facing)])
-    own = rest_turns[[KEY_JOINTS.index(joint) for joint in _TURNED[:3]]].swapaxes(1, 2) @ to_rest
-    extremities = orthonormal(turns @ own.astype(np.float32))
-
-    seen = sample(joints)
-    lines = seen[:, [J.LEFT_SHOULDER, J.NECK, J.LEFT_WRIST, J.RIGHT_ELBOW]]
-    lines = lines - seen[:, [J.RIGHT_SHOULDER, J.PELVIS, J.LEFT_ELBOW, J.RIGHT_WRIST]]
-    axes = sample(extremities).swapaxes(2, 3)[:, [0, 0, 1, 2], [0, 1, 0, 0]]
-    agreement = (unit(lines) * axes).sum(-1).mean(0)
-    return extremities if (agreement > [0.5, 0.5, 0.1, 0.1]).all() else None

@@ -1,8 +1,8 @@
 """Any tool's skeleton with its animation, in the file's own units and axes."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -14,6 +14,26 @@ from locate_core.motion.rigs.mapping import rig_id
 from locate_core.motion.rigs.names import labels
 
 _SAMPLE_FRAMES = 16
+
+
+@dataclass(frozen=True)
+class Origin:
+    """What the file says of a node, which writing the same skeleton again needs."""
+
+    index: int  # among the file's nodes; -1 for one that was added
+    is_bone: bool = True
+    channels: tuple[int, ...] = ()  # a BVH joint's
+
+
+@dataclass(frozen=True, eq=False)
+class Replay:
+    """An animation that is held in arrays, as `Rig.animate`."""
+
+    turns: Floats  # [T, N, 3, 3]
+    offsets: Floats  # [T, N, 3]
+
+    def __call__(self, frames: Ints, nodes: Ints) -> tuple[Floats, Floats]:
+        return self.turns[frames[:, None], nodes], self.offsets[frames[:, None], nodes]
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,11 +52,27 @@ class Rig:
     metres_per_unit: float | None = None  # what the file says, which is not always true
     gaps: Gaps = ()
     doubts: tuple[str, ...] = ()
-    kept: Ints | None = None  # which of the file's nodes these are, if not all
+    origins: Sequence[Origin] = ()  # for each node; markers have none
+
+    @property
+    def is_markers(self) -> bool:
+        return not self.origins
+
+    @property
+    def all_nodes(self) -> Ints:
+        return np.arange(len(self.names))
 
     @cached_property
     def labels(self) -> list[str]:
         return labels(self.names, self.parents)
+
+    @cached_property
+    def full_names(self) -> list[str]:
+        """For formats in which the tip of a chain needs a name too."""
+        return [
+            name or f"{self.names[parent]}_end"
+            for name, parent in zip(self.names, self.parents.tolist(), strict=True)
+        ]
 
     @cached_property
     def id(self) -> str:
@@ -63,10 +99,10 @@ class Rig:
     @cached_property
     def sample(self) -> Floats:
         """[F, N, 3]: where all nodes are in a few frames, spread over the take."""
-        return self.world(self._sample_frames, range(len(self.names)))[1]
+        return self.world(self.sample_frames, range(len(self.names)))[1]
 
     @property
-    def _sample_frames(self) -> Ints:
+    def sample_frames(self) -> Ints:
         return np.arange(min(1, self.frames - 1), self.frames, -(-self.frames // _SAMPLE_FRAMES))
 
     def world(self, frames: Ints, nodes: Iterable[int]) -> tuple[Floats, Floats]:
@@ -86,6 +122,11 @@ class Rig:
             np.flatnonzero(above & ~below)[::-1], fork, np.flatnonzero(below & ~above)
         ].tolist()
 
+    def common_ancestor(self, nodes: list[int]) -> int | None:
+        """The lowest node that is, or carries, each of `nodes`."""
+        shared = np.flatnonzero(self.lineage[nodes].all(0))
+        return int(shared[-1]) if len(shared) else None
+
     def branch(self, top: int) -> "Rig":
         """Only `top`, what hangs from it and what it hangs from."""
         kept, place = self._with_ancestors(np.flatnonzero(self.lineage[:, top]).tolist())
@@ -95,13 +136,20 @@ class Rig:
             parents=place[self.parents[kept]],
             rest_turns=self.rest_turns[kept],
             rest_offsets=self.rest_offsets[kept],
-            animate=lambda frames, nodes: self.animate(frames, kept[nodes]),
-            kept=kept,
+            animate=partial(self._animate_some, kept),
+            origins=[self.origins[node] for node in kept] if self.origins else (),
         )
+
+    def _animate_some(self, kept: Ints, frames: Ints, nodes: Ints) -> tuple[Floats, Floats]:
+        return self.animate(frames, kept[nodes])
+
+    def playing(self, turns: Floats, offsets: Floats) -> "Rig":
+        """The same skeleton with another animation, which follows later changes to the arrays."""
+        return replace(self, animate=Replay(turns, offsets), frames=len(turns), gaps=())
 
     def rigid(self) -> "Rig":
         """With each joint held at its mean offset from its parent, so that no bone stretches."""
-        means = self.animate(self._sample_frames, np.arange(len(self.names)))[1].mean(0)
+        means = self.animate(self.sample_frames, self.all_nodes)[1].mean(0)
 
         def animate(frames: Ints, nodes: Ints) -> tuple[Floats, Floats]:
             turns, offsets = self.animate(frames, nodes)

@@ -33,7 +33,11 @@ def match_clips(
     offers, renamed = {}, set()
     for clip in wanted:
         named = [ours[key] for key in by_name[clip.key]]
-        same = [c for c in by_content[contents.get(clip.id, "")] if c.kind == clip.kind]
+        same = [
+            c
+            for c in by_content[contents.get(clip.id, "")]
+            if (c.kind, c.options.animation) == (clip.kind, clip.options.animation)
+        ]
         if not same:
             renamed.add(clip.id)
         unclaimed = [c for c in named if c.kind == clip.kind and c.id not in claimed]

@@ -115,7 +115,7 @@ def only(clips: Sequence[Clip]) -> Clip:
     """The one clip that a name means."""
     if not clips:
         raise InputError("no clip in the project has this name")
-    if len({clip.path for clip in clips}) > 1:
+    if len({(clip.path, clip.options.animation) for clip in clips}) > 1:
         raise InputError(f"several clips fit: {', '.join(clip.key for clip in clips[:3])}")
     return clips[0]
 

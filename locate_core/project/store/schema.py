@@ -55,7 +55,7 @@ IDENTITIES = {
 WORK = {
     "clips": Table(
         f"""key TEXT NOT NULL UNIQUE, kind TEXT NOT NULL, {_PATH}, source_fps REAL, up TEXT,
-        status TEXT, note TEXT NOT NULL DEFAULT '', FOREIGN KEY (id) {_to("subjects")}""",
+        animation TEXT, status TEXT, note TEXT NOT NULL DEFAULT '', FOREIGN KEY (id) {_to("subjects")}""",
         f"""kind IN ('motion', 'video') AND status IN ('done', 'flagged') AND {_IS_PATH}
         AND source_fps BETWEEN 1e-3 AND 1e6 AND up IN ('x', 'y', 'z', '-x', '-y', '-z')""",
     ),
