@@ -5,10 +5,17 @@ import numpy as np
 from locate_core.arrays import Floats, Ints
 from locate_core.body.skeleton import FEET, LEGS
 from locate_core.errors import InputError
-from locate_core.geometry import length, rotation_matrices, rotation_vectors, split_scale
+from locate_core.geometry import (
+    length,
+    rotation_matrices,
+    rotation_vectors,
+    split_scale,
+    yaw_matrices,
+)
 from locate_core.motion.animation.animation import Animation
 from locate_core.motion.animation.contacts import foot_contacts
 from locate_core.motion.animation.legs import plant_feet
+from locate_core.motion.animation.travel import headings
 from locate_core.motion.cleanup.conventions import leg_length
 
 _SHORTEST_S = 0.4
@@ -32,9 +39,11 @@ def find_cycle(joints: Floats, fps: float) -> range:
         raise NoCycleError(f"has no cycle to loop: a cycle lasts at least {_SHORTEST_S:g} s")
     joints = joints.astype(float) / leg_length(joints)
     starts = np.arange(0, frames - shortest, -(-frames // _MOST_STARTS))
-    # Headings are compared too, so a walk round a corner loops on its straightest stride.
-    apart = _distances(joints - joints[:, :1] * _LEVEL, starts)
+    poses = joints - joints[:, :1] * _LEVEL
+    apart = _distances(poses, starts)
     seams = np.hypot(apart, _distances(np.gradient(joints, axis=0) * fps * _LOOKAHEAD_S, starts))
+    # Turning widens a seam, but adds no range: a walk round a corner loops on a straight stride.
+    apart = np.minimum(apart, _distances(poses @ yaw_matrices(headings(joints)), starts))
     ahead = np.arange(frames) - starts[:, None]
     ranges = np.maximum.accumulate(apart * (ahead > 0), axis=1) + _STILL
     whole = np.median(apart.max(1))

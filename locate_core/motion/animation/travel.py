@@ -25,7 +25,7 @@ def to_origin(animation: Animation, is_cycle: bool) -> Animation:
     joints, hub = animation.joints(), animation.character.hub
     start, journey = joints[0, 0] * _LEVEL, (joints[-1, 0] - joints[0, 0]) * _LEVEL
     first = joints if is_cycle else joints[: max(1, round(_FIRST_S * animation.fps))]
-    facing = float(_headings(first.mean(0, keepdims=True))[0])
+    facing = float(headings(first.mean(0, keepdims=True))[0])
     veer = (np.arctan2(journey[0], journey[2]) - facing + np.pi) % (2 * np.pi) - np.pi
     if length(journey) > _JOURNEY_M and abs(veer) < _STRAIGHT_AHEAD:
         facing += veer
@@ -44,7 +44,7 @@ def travel_of(animation: Animation, contacts: list[Gaps], is_cycle: bool) -> tup
     planted feet planted.
     """
     joints = animation.joints()
-    course = np.c_[joints[:, 0, [0, 2]], np.unwrap(_headings(joints))]
+    course = np.c_[joints[:, 0, [0, 2]], np.unwrap(headings(joints))]
     if is_cycle:
         path = np.linspace(course[0], course[-1], len(course))
     else:
@@ -73,7 +73,7 @@ def carry_on_root(animation: Animation, path: Floats, yaw: Floats) -> Animation:
     return animation
 
 
-def _headings(joints: Floats) -> Floats:
+def headings(joints: Floats) -> Floats:
     """[T], in radians from +Z. Hips and shoulders swing opposite ways, so both are used."""
     left = (joints[:, [HIPS[0], SHOULDERS[0]]] - joints[:, [HIPS[1], SHOULDERS[1]]]).sum(1)
     return np.arctan2(-left[:, 2], left[:, 0])
