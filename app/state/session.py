@@ -178,7 +178,9 @@ class Session(QObject):
             self.body_changed.emit()
 
         take, folder = self.take, self.preferences.body_folder
-        if take and folder and take.motion.smpl:
+        if take and folder and take.motion.smpl and self.project.commercial:
+            self.noticed.emit("Showing the built-in body, as SMPL's licence is non-commercial")
+        elif take and folder and take.motion.smpl:
             self.loader.current.run(
                 lambda: on_licensed_bodies(take, folder),
                 loaded,

@@ -17,7 +17,7 @@ from locate_core.search.warping import likeness, trajectories
 
 _PACES = (1, 0.7, 0.45, 1.4)  # a hit's length, over the example's
 _COMPARED = 500  # the most candidates whose poses are compared with the example's
-_POSE_WEIGHT, _ACTION_WEIGHT = 1.2, 3.0  # beside the cells' cosine
+_POSE_WEIGHT, _ACTION_WEIGHT = 1.3, 2.5  # beside the cells' cosine
 _OTHER_PACE = 0.06  # what a hit loses, for each doubling or halving of the example's length
 _BODILY = (0.25, 0.42)  # a `body_share` below these is a gesture, which no class describes well
 _OTHER_SIDE = 0.05  # what a mirror image loses, of its poses' likeness
