@@ -50,6 +50,11 @@ def refuse_inputs(output: Path, inputs: Iterable[Path]) -> None:
             raise InputError("is also an input, and would be overwritten; choose another name")
 
 
+def is_file(path: Path) -> bool:
+    """For a path that a file gives, which may be too long or not allowed."""
+    return os.path.isfile(path)  # noqa: PTH113
+
+
 def write_text(path: Path, text: str) -> None:
     with replacing(path) as stream:
         stream.write(text.encode())

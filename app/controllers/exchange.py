@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from locate_core.project.exchange.exporting import Exported
     from locate_core.project.exchange.import_preview import Preview
 
-LABEL_SUFFIXES = (".json", ".csv", ".tsv", ".eaf", ".xml")
+LABEL_SUFFIXES = (".json", ".csv", ".tsv", ".eaf", ".xml", ".boris")
 
 
 class Exchange(QObject):
@@ -36,14 +36,14 @@ class Exchange(QObject):
         self._session, self._ask = session, ask
 
     def ask_import(self, *, into_open_clip: bool = False) -> None:
-        patterns = " ".join(f"*{suffix}" for suffix in (*LABEL_SUFFIXES, ".txt", SUFFIX))
+        patterns = " ".join(f"*{suffix}" for suffix in (*LABEL_SUFFIXES, ".txt", ".zip", SUFFIX))
         kinds = f"Labels, tracks or a colleague's project ({patterns})", "All files (*)"
         clip = self._session.clip if into_open_clip else None
         for path in self._ask.paths("Import", Mode.ExistingFile, *kinds):
             self.preview(path, clip.key if clip else None)
 
     def ask_import_folder(self) -> None:
-        for path in self._ask.paths("Import a folder of ELAN or PKU-MMD files", Mode.Directory):
+        for path in self._ask.paths("Import a folder of label files", Mode.Directory):
             self.preview(path)
 
     def preview(self, path: Path, clip_key: str | None = None) -> None:
@@ -134,7 +134,7 @@ class Exchange(QObject):
         scene = [
             Span(annotations.class_of(label).name, label.start_s, label.end_s)
             for label in annotations.labels
-            if isinstance(annotations.subjects[label.subject_id], Scene)
+            if isinstance(annotations.subjects[label.subject_id], Scene) and not label.is_point
         ]
         tracks = [actor.track for actor in annotations.actors]
         colours = {action.name: action.colour for action in annotations.classes.values()}

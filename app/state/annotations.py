@@ -81,6 +81,8 @@ class Annotations(QObject):
 
         def patched(old: list[_Item], new: list[_Item]) -> list[_Item]:
             kept = [s for s in old if s.end_s <= during_s[0] or s.start_s >= during_s[1]]
+            ids = {span.id for span in new}
+            kept = [span for span in kept if span.id not in ids]
             return sorted(kept + new, key=by_time)
 
         labels, proposals = project.labels(clip_id, during_s), project.proposals(clip_id, during_s)

@@ -15,4 +15,6 @@ COMMANDS = {
     "search": "searching",
     "import": "exchanging",
     "export": "exchanging",
+    "scheme": "scheme",
+    "statistics": "scheme",
 }

@@ -31,14 +31,24 @@ def import_(
     done: Annotated[
         bool, Option("--done", help="Mark done the clips that FILE gives as labelled in full.")
     ] = False,
+    read: Annotated[
+        list[str] | None,
+        Option(metavar="NAME=ROLE", help="Read a tier or a column otherwise, as in Speech=text."),
+    ] = None,
 ) -> None:
-    """Add labels or tracks from a file, a folder of ELAN or PKU-MMD files, or a colleague's project.
+    """Add labels or tracks from a file, a folder or zip of files, or a colleague's project.
 
-    FILE may be BABEL, ActivityNet, CSV, ELAN, LocATe's, PKU-MMD's, CVAT or MOT.
+    FILE may be CSV, ELAN, BORIS, VIA, Label Studio, BABEL, ActivityNet, LocATe's, PKU-MMD's, CVAT
+    or MOT.
     """
+    if faulty := [choice for choice in read or [] if "=" not in choice]:
+        raise InputError(f"--read takes NAME=ROLE, and not {faulty[0]!r}")
+    read_as = {name: role for name, _, role in (choice.rpartition("=") for choice in read or [])}
     with Project(path) as project:
         with ConsoleFeedback() as feedback:
-            preview = preview_import(project, file, clip=clip, author=author, feedback=feedback)
+            preview = preview_import(
+                project, file, clip=clip, author=author, read_as=read_as, feedback=feedback
+            )
         left_out = [f"{name}: {cause}" for name, cause in preview.unmatched.items()]
         if not preview.matched:
             raise InputError(
@@ -52,6 +62,10 @@ def import_(
         say(f"{'Would add' if dry_run else 'Added'} {preview.summary()}")
         if preview.new_classes:
             say(f"New classes: {', '.join(_few(preview.new_classes, dry_run))}")
+        if changed := [
+            f"{r.name} as {r.role}" for r in preview.readings if r.name.lower() != r.role
+        ]:
+            say(f"Read {', '.join(_few(changed, dry_run))}; --read changes that")
         for line in [*preview.notes, *_few([f"Left out {line}" for line in left_out], dry_run)]:
             say(line)
         if file.suffix.lower() == SUFFIX and not dry_run:
@@ -109,3 +123,5 @@ def _say_agreement(project: Project) -> None:
             )
             for name, figures in result.classes.items():
                 say(f"  {name}: F1 {figures.f1:.2f}, kappa {figures.kappa:.2f}")
+            for name, share in result.attributes.items():
+                say(f"  {name}: the same in {share:.0%} of the labels that agree")

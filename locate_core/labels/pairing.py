@@ -7,10 +7,10 @@ from collections.abc import Mapping, Sequence
 
 from locate_core.labels.span import ClipLabels
 from locate_core.motion.formats import READERS
-from locate_core.video.paths import MOVIE_SUFFIXES
+from locate_core.video.paths import MOVIE_SUFFIXES, SOUND_SUFFIXES
 
-_SUFFIXES = "|".join(map(re.escape, (*READERS, *MOVIE_SUFFIXES)))
-_ENDING = re.compile(rf"(_poses|_stageii|_skeleton|_labels?)?({_SUFFIXES})?$")
+_SUFFIXES = "|".join(map(re.escape, (*READERS, *MOVIE_SUFFIXES, *SOUND_SUFFIXES, ".eaf")))
+_ENDING = re.compile(rf" *(_poses|_stageii|_skeleton|_labels?){{,3}} *({_SUFFIXES})? *$")
 _DEEPEST = 32  # Folders further up than this tell nothing.
 
 
@@ -35,13 +35,19 @@ def candidates(clips: Mapping[str, ClipLabels], names: Mapping[str, str]) -> dic
         placed = like(source) if len(_parts(source)) > 1 else []
         if key in names and (key in placed or not placed):
             return [key]
-        return placed or like(source) or like(key)
+        # ActivityNet's ids lack the prefix that its videos have.
+        return placed or like(source) or like(key) or like(f"v_{key}")
 
     return {key: match(key, clip.source) for key, clip in clips.items()}
 
 
 def without_ending(name: str) -> str:
     return re.sub(rf"({_SUFFIXES})$", "", name, flags=re.IGNORECASE)
+
+
+def stem(path: str) -> str:
+    """A recording's name, from a path of any system."""
+    return without_ending(re.split(r"[/\\]", path)[-1])
 
 
 def keys_for(clips: Mapping[str, ClipLabels], keys: Sequence[str]) -> dict[str, str]:

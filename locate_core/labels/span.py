@@ -3,18 +3,20 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from pathlib import Path
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
 from locate_core.arrays import Floats
 from locate_core.errors import InputError
+from locate_core.labels.annotation import Annotation, Media, Reading
+from locate_core.labels.scheme import Scheme
 from locate_core.text import counted
 
-Unit: TypeAlias = Literal["seconds", "frames", "percent"]
 WEAKEST_PROPOSAL = 0.05  # a weaker span is only an entry of a ranked list, and is not stored
 UNNAMED = "unnamed"  # the label of a proposal for a distinct movement that fits no class
+Unit: TypeAlias = Literal["seconds", "frames", "percent", "timecode", "drop-frame timecode"]
+_POINT_REACH_S = 0.375  # Two point events a quarter of a second apart then have a tIoU of a half.
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +34,14 @@ class Span:
                 f"{self.label!r} from {self.start_s:g} s to {self.end_s:g} s is not a span"
             )
 
+    @staticmethod
+    def of(annotation: Annotation) -> "Span":
+        """A point event is given a length, so that it can be compared with others."""
+        a, reach_s = annotation, _POINT_REACH_S if annotation.is_point else 0
+        return Span(
+            a.value, max(a.start_s - reach_s, 0), a.end_s + reach_s, a.score, a.author, a.line
+        )
+
 
 @dataclass(frozen=True)
 class ClipLabels:
@@ -42,8 +52,26 @@ class ClipLabels:
     source: str = ""  # the motion file, as the label file names it
     rejected: Sequence[Span] = ()  # proposals that a person turned down
     unit: Unit = "seconds"  # of the spans, until the clip is at hand to convert them
-    video: Path | None = None  # for formats that link to it
     reviewed: frozenset[str] | None = None  # the classes that `labelled_s` holds for; None for all
+    # The spans again with all that they say, and point events and text, where a format has those.
+    annotations: Sequence[Annotation] = field(default=(), compare=False)
+    media: Sequence[Media] = ()  # recordings of the event, for formats that link to them
+    origin_s: float | None = None  # where on the labels' clock an ELAN file's timeline starts
+    after: Sequence[str] = ()  # the recordings that were played first, and that the times include
+
+    @staticmethod
+    def of(annotations: Sequence[Annotation], **facts: Any) -> "ClipLabels":
+        spans = [Span.of(annotation) for annotation in annotations if annotation.is_span]
+        return ClipLabels(spans, annotations=annotations, **facts)
+
+    def holding(self, annotations: Sequence[Annotation]) -> "ClipLabels":
+        return replace(self, spans=ClipLabels.of(annotations).spans, annotations=annotations)
+
+    def everything(self) -> Sequence[Annotation]:
+        return self.annotations or [
+            Annotation(s.label, s.start_s, s.end_s, author=s.author, score=s.score, line=s.line)
+            for s in self.spans
+        ]
 
     def lasting(self, duration_s: float) -> "ClipLabels":
         """In seconds, from percent of a take that lasts so long."""
@@ -68,12 +96,20 @@ class LabelSet:
     notes: Sequence[str] = ()  # what the reader had to leave out
     terms: Sequence[str] = ()  # what the labels' makers ask of anyone who trains on them
     model: str | None = None  # set if the spans are a model's results, and not people's labels
+    scheme: Scheme = field(default_factory=Scheme)
+    readings: Sequence[Reading] = ()  # how the file's tiers or columns were taken
+
+    @staticmethod
+    def of(clips: dict[str, ClipLabels], notes: Sequence[str], **facts: Any) -> "LabelSet":
+        """Its classes are those that its spans use."""
+        classes = dict.fromkeys(span.label for clip in clips.values() for span in clip.spans)
+        return LabelSet(list(classes), clips, notes, **facts)
 
     def subset(self, name: str) -> dict[str, ClipLabels]:
         return {key: clip for key, clip in self.clips.items() if clip.subset == name}
 
     def summary(self) -> str:
-        spans = sum(len(clip.spans) for clip in self.clips.values())
+        spans = sum(len(clip.annotations or clip.spans) for clip in self.clips.values())
         return f"{counted(spans, 'label')} of {counted(len(self.clips), 'clip')}"
 
 

@@ -3,7 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from locate_core.labels.clock import Clock
 from locate_core.labels.span import Span
@@ -44,6 +44,8 @@ class Agreement:
     classes: dict[str, ClassAgreement]
     f1: float  # over the spans of every class
     disagreements: list[Disagreement]  # by clip, then by time
+    # Of the agreed labels that have an attribute, the share in which its value is the same.
+    attributes: dict[str, float] = field(default_factory=dict)
 
 
 def agreement(clips: Sequence[Compared]) -> Agreement:

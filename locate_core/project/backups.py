@@ -41,7 +41,7 @@ def restore(project: Project, backup: Backup) -> Edit:
             raise InputError("is empty", backup.path)
         then = {table: source.rows(table) for table in schema.IDENTITIES | schema.WORK}
     database = project.database
-    with project.editing("Restore backup") as editor:
+    with project.editing("Restore backup", despite_lock=True) as editor:
         back_up(project.path)
         subject_ids = _match_subjects(database, then.pop("subjects"))
         removed, added = [], []

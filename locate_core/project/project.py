@@ -1,6 +1,7 @@
 """Opening a project and reading it. The `*_edits` modules change it."""
 
 import getpass
+import json
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -10,6 +11,7 @@ from typing import Any, Self
 
 from locate_core.errors import InputError, blame
 from locate_core.labels.clock import Clock
+from locate_core.labels.scheme import Scheme
 from locate_core.labels.span import LabelSet
 from locate_core.labels.tracks import Track
 from locate_core.labels.vocabulary import BT20
@@ -21,9 +23,11 @@ from locate_core.project.records import (
     UNNAMED,
     ActionClass,
     Actor,
+    Attribute,
     Clip,
     Collection,
     Label,
+    Link,
     Moment,
     Person,
     Proposal,
@@ -31,10 +35,19 @@ from locate_core.project.records import (
     Scene,
     State,
     Subject,
+    Tier,
     Tube,
     Verdict,
 )
-from locate_core.project.store import proposals, reviews, scan_results, schema, subjects, tubes
+from locate_core.project.store import (
+    proposals,
+    reviews,
+    scan_results,
+    schema,
+    scheme_rows,
+    subjects,
+    tubes,
+)
 from locate_core.project.store.database import NOT_A_PROJECT
 from locate_core.project.store.edit import Edit
 from locate_core.project.store.editor import Editor
@@ -45,6 +58,8 @@ from locate_core.scan import Fault, Scan
 
 SUFFIX = ".locate"
 ALWAYS = (0.0, math.inf)
+_LOCKED = "The coding scheme is locked. Unlock it to change its classes, tiers or attributes"
+_TOUCHING = "clip_id = ?1 AND end_s >= ?2 AND start_s <= ?3"
 _OF_SUBJECT = "clip_id = (SELECT clip_id FROM subjects WHERE id = ?1) AND subject_id = ?1"
 _CLIPS = f"""SELECT id, key, path, relative, source_fps, up, animation, kind,
         coalesce(status, iif({scan_results.WORKED_ON}, 'in review', 'new')), note,
@@ -100,11 +115,14 @@ class Project:
         self.close()
 
     @contextmanager
-    def editing(self, title: str) -> Iterator[Editor]:
+    def editing(self, title: str, *, despite_lock: bool = False) -> Iterator[Editor]:
         """One transaction and one undo step."""
         edit = Edit(title)
         with self.database.editing(edit):
+            locked = self.database.is_locked() and not despite_lock
             yield Editor(self.database, self.author, edit)
+            if locked and edit.tables() & schema.SCHEME:
+                raise InputError(_LOCKED)
 
     def changed_elsewhere(self) -> bool:
         """Whether another `Project` has written since this was last asked. It costs microseconds."""
@@ -188,8 +206,32 @@ class Project:
         return scan_results.clock(self.database, clip_id)
 
     def classes(self) -> list[ActionClass]:
-        sql = "SELECT id, name, colour, description FROM classes ORDER BY position, id"
-        return [ActionClass(*row) for row in self.database.query(sql)]
+        sql = """SELECT is_point, id, name, colour, description, coalesce(tier_id, 0),
+            coalesce(group_name, ''), coalesce(shortcut, '') FROM classes ORDER BY position, id"""
+        return [ActionClass(*row[1:], is_point=bool(row[0])) for row in self.database.query(sql)]
+
+    def tiers(self) -> list[Tier]:
+        """The main tier first."""
+        return scheme_rows.tiers(self.database)
+
+    def attributes(self) -> list[Attribute]:
+        return scheme_rows.attributes(self.database)
+
+    def actor_names(self) -> list[str]:
+        """The names that actors go by, in any clip."""
+        sql = "SELECT name FROM actor_names UNION SELECT name FROM subject_names"
+        return [name for (name,) in self.database.query(sql)]
+
+    def scheme(self) -> Scheme:
+        return scheme_rows.read(self.database)
+
+    def links(self, clip_id: int) -> list[Link]:
+        rows = self.database.rows("linked_media", "clip_id = ? AND kind != 'elan'", clip_id)
+        find = self.media_paths.find
+        return [
+            Link(r["id"], clip_id, r["kind"], find(r["path"], r["relative"]), r["offset_s"])
+            for r in rows
+        ]
 
     def class_ids(self) -> dict[str, int | None]:
         """The class that each name stands for, after renames and merges. None if it was removed."""
@@ -202,6 +244,11 @@ class Project:
             if found and not isinstance(found[0], Person):
                 found += [*self.actors(clip_id), *self.tubes(clip_id)]
         return found
+
+    def subjects_by_name(self, clip_id: int) -> dict[str, int]:
+        """The ids of a clip's people, scene and actors, by casefolded name."""
+        named = [*subjects.people_and_scenes(self.database, clip_id), *self.actors(clip_id)]
+        return {subject.name.casefold(): subject.id for subject in reversed(named)}
 
     def subject(self, subject_id: int) -> Subject | None:
         clip_id = subjects.find_clip(self.database, subject_id)
@@ -221,17 +268,23 @@ class Project:
         return tubes.open_tubes(self.database, clip_id)
 
     def labels(self, clip_id: int, during_s: tuple[float, float] = ALWAYS) -> list[Label]:
-        """Those of all the clip's subjects, which share its timeline."""
-        return self._labels(proposals.DURING, clip_id, *during_s)
+        """The spans, point events and text of all the clip's subjects, which share its timeline."""
+        return self._labels(_TOUCHING, clip_id, *during_s)
 
     def labels_of(self, subject_id: int) -> list[Label]:
-        return self._labels(_OF_SUBJECT, subject_id)
+        """Its spans alone, which are what models learn from."""
+        return self._labels(f"{_OF_SUBJECT} AND +{schema.SPAN_LABELS}", subject_id)
 
-    def _labels(self, where: str, *values: float) -> list[Label]:
-        sql = f"""SELECT id, clip_id, subject_id, class_id, start_s, end_s, origin_model,
-            origin_score, author FROM labels WHERE {where} AND +{schema.SPAN_LABELS}
-            ORDER BY start_s, end_s, id"""
-        return [Label(*row) for row in self.database.query(sql, *values)]
+    def labels_with_ids(self, label_ids: Sequence[int]) -> list[Label]:
+        return self._labels("id IN (SELECT value FROM json_each(?))", json.dumps(label_ids))
+
+    def _labels(self, where: str, *values: float | str) -> list[Label]:
+        sql = f"""SELECT attributes, id, clip_id, subject_id, coalesce(class_id, {UNNAMED.id}),
+            start_s, end_s, origin_model, origin_score, author, {schema.TIER_OF_LABEL}, text,
+            coalesce(note, ''), coalesce(actor, '')
+            FROM labels WHERE {where} ORDER BY start_s, end_s, id"""
+        rows = self.database.query(sql, *values)
+        return [Label(*row[1:], attributes=scheme_rows.decode(row[0])) for row in rows]
 
     def proposals(self, clip_id: int, during_s: tuple[float, float] = ALWAYS) -> list[Proposal]:
         """Unreviewed proposals for all the clip's subjects, less those that repeat a label."""
@@ -288,6 +341,11 @@ class Project:
     def authors(self) -> list[str]:
         sql = " UNION ".join(f"SELECT author FROM {t}" for t in ("labels", "tracks", "finishes"))
         return [author for (author,) in self.database.query(sql)]
+
+    def check_author(self, author: str | None) -> None:
+        if author is not None and author not in self.authors():
+            known = ", ".join(self.authors()) or "none"
+            raise InputError(f"has no work by {author!r}; its authors are {known}", self.path)
 
     def label_set(self, author: str | None = None) -> LabelSet:
         """One author's labels, or everyone's with each action of a subject once.

@@ -4,8 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from pathlib import Path
+from types import MappingProxyType
 from typing import Literal, TypeAlias
 
+from locate_core.labels.scheme import MAIN_TIER, TierKind
 from locate_core.labels.span import UNNAMED as UNNAMED_LABEL
 from locate_core.labels.span import Span
 from locate_core.labels.tracks import Track
@@ -14,6 +16,7 @@ from locate_core.motion.library import Kind
 from locate_core.scan import Fault, stamp
 
 DEFAULT_THRESHOLD = 0.25  # for a class whose model gives none
+NO_ATTRIBUTES: Mapping[str, str] = MappingProxyType({})
 
 
 class State(StrEnum):
@@ -107,11 +110,50 @@ Tracked: TypeAlias = Actor | Tube
 
 
 @dataclass(frozen=True, slots=True)
+class Tier:
+    id: int
+    name: str
+    kind: TierKind = "classes"
+    exclusive: bool = False
+
+
+# The tier of every class that has none of its own. It is the only one that a new project has.
+MAIN = Tier(0, MAIN_TIER)
+
+
+@dataclass(frozen=True, slots=True)
+class Attribute:
+    id: int
+    class_id: int | None  # None for every class
+    name: str
+    choices: tuple[str, ...] = ()  # with none, it takes any text
+    keys: tuple[str, ...] = ()  # of the first choices
+
+    def applies_to(self, class_id: int) -> bool:
+        return self.class_id in (None, class_id)
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    """Another recording of a clip's event."""
+
+    id: int
+    clip_id: int
+    kind: Literal["motion", "video", "sound"]
+    path: Path
+    offset_s: float  # where on the clip's clock it starts
+
+
+@dataclass(frozen=True, slots=True)
 class ActionClass:
     id: int
     name: str
     colour: str
     description: str = ""
+    tier_id: int = MAIN.id
+    group: str = ""
+    key: str = ""
+    is_point: bool = False
 
 
 # Stands in for the class of a proposal that fits none. It is not in any project's vocabulary.
@@ -120,17 +162,26 @@ UNNAMED = ActionClass(0, UNNAMED_LABEL, "#9aa3b2")
 
 @dataclass(frozen=True, slots=True)
 class Label:
-    """A span that a user drew, accepted or imported."""
+    """A span, a point event or text that a user drew, accepted or imported."""
 
     id: int
     clip_id: int
     subject_id: int
-    class_id: int
+    class_id: int  # `UNNAMED.id` for text
     start_s: float
     end_s: float
     origin_model: str | None  # set if it began as a proposal, or came from a model's results
     origin_score: float | None
     author: str = ""  # who last changed it
+    tier_id: int = MAIN.id
+    text: str | None = None
+    note: str = ""
+    actor: str = ""  # who does it, if the subject does not say
+    attributes: Mapping[str, str] = field(default_factory=dict, hash=False)
+
+    @property
+    def is_point(self) -> bool:
+        return self.start_s == self.end_s
 
 
 class Source(StrEnum):

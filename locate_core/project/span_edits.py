@@ -5,29 +5,57 @@ Changing a proposal in any way accepts it, and giving a tube a label accepts the
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from operator import attrgetter, itemgetter
+from itertools import groupby
+from operator import attrgetter
 
 from locate_core.errors import InputError
 from locate_core.project import track_edits
 from locate_core.project.project import Project
-from locate_core.project.records import UNNAMED, Item, Label, Moment, Proposal
-from locate_core.project.store import subjects
+from locate_core.project.records import NO_ATTRIBUTES, UNNAMED, Item, Label, Moment, Proposal
+from locate_core.project.store import exclusive_tiers, scheme_rows, subjects
 from locate_core.project.store.edit import Edit, Row
 from locate_core.project.store.editor import Editor, without_id
-from locate_core.project.store.names import class_named
+from locate_core.project.store.names import class_named, tidy
 
 _PLACE = ("clip_id", "subject_id", "class_id", "start_s", "end_s")
-_place_of_item, _place_of_row = attrgetter(*_PLACE), itemgetter(*_PLACE)
+_place_of_item = attrgetter(*_PLACE)
 
 
-def add(project: Project, subject_id: int, name: str, start_s: float, end_s: float) -> Edit:
-    """Label a subject. A clip's id is that of its first person, or of its scene."""
-    check_span(start_s, end_s)
+def add(
+    project: Project,
+    subject_id: int,
+    name: str,
+    start_s: float,
+    end_s: float,
+    *,
+    actor: str = "",
+    attributes: Mapping[str, str] = NO_ATTRIBUTES,
+    tier_id: int | None = None,
+) -> Edit:
+    """Label a subject. A clip's id is that of its first person, or of its scene.
+
+    A class of point events takes `start_s` alone. With no `tier_id`, it is on its class's tier.
+    """
     with project.editing("Add label") as editor:
-        clip_id = subjects.clip_of(project.database, subject_id)
-        place = _row((clip_id, subject_id, class_named(editor, name), start_s, end_s))
-        _insert(editor, [place | editor.signature()])
+        class_id = class_named(editor, name)
+        action = editor.get("classes", class_id)
+        if action["is_point"]:
+            end_s = start_s
+        else:
+            check_span(start_s, end_s)
+        row = new_row(editor, subject_id, start_s, end_s, actor)
+        row["tier_id"] = None if tier_id == action["tier_id"] else tier_id or None
+        insert(editor, [row | {"class_id": class_id, "attributes": scheme_rows.encode(attributes)}])
     return editor.edit
+
+
+def new_row(editor: Editor, subject_id: int, start_s: float, end_s: float, actor: str) -> Row:
+    """A label that has yet to be given a class or a text."""
+    if start_s != end_s or start_s < 0:
+        check_span(start_s, end_s)
+    clip_id = subjects.clip_of(editor.database, subject_id)
+    place = _row((clip_id, subject_id, None, start_s, end_s))
+    return place | editor.signature() | {"actor": tidy(actor, "actor") if actor else None}
 
 
 def label_moments(project: Project, moments: Sequence[Moment], name: str) -> Edit:
@@ -40,7 +68,7 @@ def label_moments(project: Project, moments: Sequence[Moment], name: str) -> Edi
         places = dict.fromkeys(
             (m.clip_id, m.subject_id, class_id, m.start_s, m.end_s) for m in moments
         )
-        _insert(editor, [_row(p) | editor.signature() for p in places if p not in there])
+        insert(editor, [_row(p) | editor.signature() for p in places if p not in there])
     return editor.edit
 
 
@@ -48,7 +76,7 @@ def accept(project: Project, proposals: Sequence[Proposal]) -> Edit:
     """Unnamed proposals among others are passed over: `relabel` names and accepts those."""
     named = [proposal for proposal in proposals if proposal.class_id != UNNAMED.id] or proposals
     with project.editing("Accept") as editor:
-        _change(editor, {proposal: {} for proposal in _still_open(editor, named)})
+        change(editor, {proposal: {} for proposal in _still_open(editor, named)})
     return editor.edit
 
 
@@ -63,18 +91,22 @@ def remove(project: Project, items: Sequence[Item]) -> Edit:
 def retime(project: Project, times: Mapping[Item, tuple[float, float]]) -> Edit:
     changes = {}
     for item, (start_s, end_s) in times.items():
-        check_span(start_s, end_s)
+        if not (item.start_s == item.end_s and 0 <= start_s == end_s):
+            check_span(start_s, end_s)
         if (start_s, end_s) != (item.start_s, item.end_s):
             changes[item] = {"start_s": start_s, "end_s": end_s}
     with project.editing("Change times") as editor:
-        _change(editor, changes)
+        change(editor, changes)
     return editor.edit
 
 
 def relabel(project: Project, items: Sequence[Item], name: str) -> Edit:
     with project.editing("Relabel") as editor:
         class_id = class_named(editor, name)
-        _change(editor, {item: {"class_id": class_id} for item in items})
+        values: Row = {"class_id": class_id}
+        if editor.get("classes", class_id)["tier_id"]:
+            values["tier_id"] = None
+        change(editor, {item: values for item in items if not _is_text(item)})
     return editor.edit
 
 
@@ -83,7 +115,7 @@ def split(project: Project, items: Sequence[Item], at_s: float) -> Edit:
     if not crossing:
         raise InputError("Put the playhead inside a span to split it")
     with project.editing("Split") as editor:
-        ids = _change(editor, {item: {"end_s": at_s} for item in crossing})
+        ids = change(editor, {item: {"end_s": at_s} for item in crossing})
         seconds = [
             without_id(first) | editor.signature() | {"start_s": at_s, "end_s": item.end_s}
             for item, first in zip(ids, editor.get_all("labels", list(ids.values())), strict=True)
@@ -93,13 +125,20 @@ def split(project: Project, items: Sequence[Item], at_s: float) -> Edit:
 
 
 def merge(project: Project, items: Sequence[Item]) -> Edit:
-    """For each subject, one label over all its `items`, of the longest one's class."""
+    """For each actor and tier, one label over all its `items`, of the longest one's class.
+
+    It keeps their texts and notes, and the attributes that the longest lacks.
+    """
+    homes = {action.id: action.tier_id for action in project.classes()}
     by_subject = defaultdict(list)
     for item in dict.fromkeys(items):
-        by_subject[item.subject_id].append(item)
+        if isinstance(item, Label):
+            by_subject[item.subject_id, item.actor, item.tier_id, _is_text(item)].append(item)
+        else:
+            by_subject[item.subject_id, "", homes.get(item.class_id, 0), False].append(item)
     groups = [group for group in by_subject.values() if len(group) > 1]
     if not groups:
-        raise InputError("Select two or more spans of one person or actor to merge")
+        raise InputError("Select two or more spans of one person or actor, on one tier, to merge")
     with project.editing("Merge") as editor:
         for group in groups:
             *others, longest = sorted(
@@ -107,8 +146,23 @@ def merge(project: Project, items: Sequence[Item]) -> Edit:
             )
             _drop(editor, others, "accepted")
             start_s, end_s = min(item.start_s for item in group), max(item.end_s for item in group)
-            _change(editor, {longest: {"start_s": start_s, "end_s": end_s}})
+            change(editor, {longest: {"start_s": start_s, "end_s": end_s, **_joined(group)}})
     return editor.edit
+
+
+def _joined(items: Sequence[Item]) -> Row:
+    labels = sorted((a for a in items if isinstance(a, Label)), key=attrgetter("start_s"))
+    by_length = sorted(labels, key=lambda label: label.end_s - label.start_s)
+    texts = [label.text for label in labels if label.text is not None]
+    return {
+        "text": " ".join(filter(None, texts)) if texts else None,
+        "note": "\n".join(dict.fromkeys(label.note for label in labels if label.note)) or None,
+        "attributes": scheme_rows.encode(dict(p for a in by_length for p in a.attributes.items())),
+    }
+
+
+def _is_text(item: Item) -> bool:
+    return isinstance(item, Label) and item.text is not None
 
 
 def check_span(start_s: float, end_s: float) -> None:
@@ -116,12 +170,15 @@ def check_span(start_s: float, end_s: float) -> None:
         raise InputError("A span must end after it starts")
 
 
-def _insert(editor: Editor, labels: Sequence[Row]) -> list[int]:
+def insert(editor: Editor, labels: Sequence[Row]) -> list[int]:
     track_edits.accept_tubes(editor, {row["subject_id"] for row in labels})
-    return editor.insert_all("labels", labels)
+    # Rows that name the same columns go in together.
+    ids = [i for _, alike in groupby(labels, tuple) for i in editor.insert_all("labels", [*alike])]
+    exclusive_tiers.make_room(editor, ids)
+    return ids
 
 
-def _change(editor: Editor, changes: Mapping[Item, Row]) -> dict[Item, int]:
+def change(editor: Editor, changes: Mapping[Item, Row]) -> dict[Item, int]:
     """Give each item its new values, and tell which label it now is."""
     labels = [item for item in changes if isinstance(item, Label)]
     proposals = [item for item in changes if isinstance(item, Proposal)]
@@ -138,7 +195,8 @@ def _change(editor: Editor, changes: Mapping[Item, Row]) -> dict[Item, int]:
         | {"origin_model": p.model, "origin_score": p.score, **editor.signature(), **changes[p]}
         for p in proposals
     ]
-    ids: dict[Item, int] = dict(zip(proposals, _insert(editor, accepted), strict=True))
+    ids: dict[Item, int] = dict(zip(proposals, insert(editor, accepted), strict=True))
+    exclusive_tiers.make_room(editor, [label.id for label in labels])
     return ids | {label: label.id for label in labels}
 
 
@@ -180,5 +238,10 @@ def _rule(editor: Editor, proposals: Sequence[Proposal], outcomes: Iterable[str]
     editor.insert_all("verdicts", rows)
 
 
-def _row(place: tuple[int, int, int, float, float]) -> Row:
+def _row(place: tuple[int, int, int | None, float, float]) -> Row:
     return dict(zip(_PLACE, place, strict=True))
+
+
+def _place_of_row(row: Row) -> tuple[int, int, int, float, float]:
+    class_id = row["class_id"] or UNNAMED.id
+    return row["clip_id"], row["subject_id"], class_id, row["start_s"], row["end_s"]

@@ -200,9 +200,23 @@ def _set_labels(
             moved.append((alike.pop(), {"subject_id": actor_id}))
         else:
             added.append(_label(editor, clip_id, actor_id, class_id, span))
+            added[-1] |= _inherited(added[-1], rows)
     editor.revise("labels", moved)
     editor.delete("labels", [row for alike in spare.values() for row in alike])
     editor.insert_all("labels", added)
+
+
+def _inherited(label: Row, rows: Sequence[Row]) -> Row:
+    """A label that was cut or joined with its track keeps its tier, attributes and note."""
+    kin = [
+        row
+        for row in rows
+        if row["class_id"] == label["class_id"]
+        and row["start_s"] < label["end_s"]
+        and row["end_s"] > label["start_s"]
+    ]
+    details = ("tier_id", "attributes", "note", "actor")
+    return {name: next((row[name] for row in kin if row[name]), None) for name in details}
 
 
 def _label(editor: Editor, clip_id: int, actor_id: int, class_id: int, span: Span) -> Row:

@@ -43,6 +43,7 @@ def reviewed_labels(project: Project) -> LabelSet:
             clips[key] = replace(
                 own,
                 subset="training",
+                annotations=(),
                 labelled_s=math.inf if reviewed else 0,
                 reviewed=class_names(reviewed, names) if reviewed else None,
                 rejected=[s for i, s in enumerate(rejected[subject.id]) if i not in overruled],

@@ -12,6 +12,7 @@ MOVIE_SUFFIXES = (
     *(".mp4", ".m4v", ".mov", ".3gp", ".avi", ".mkv", ".webm", ".flv", ".ogv", ".mxf"),
     *(".mts", ".m2ts", ".ts", ".mpg", ".mpeg", ".vob", ".wmv", ".dv"),
 )
+SOUND_SUFFIXES = (".wav", ".mp3", ".m4a", ".aac", ".flac", ".ogg", ".opus", ".aif", ".aiff", ".wma")
 _NUMBERED = re.compile(r"(?!\.)(.*?)(\d+)(\D*\.(?:png|jpe?g|bmp|tiff?|webp))")
 
 

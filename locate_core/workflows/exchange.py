@@ -1,5 +1,6 @@
 """Importing labels into a project, and exporting them from it."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 from locate_core.errors import InputError
@@ -18,11 +19,14 @@ def preview_import(
     *,
     clip: str | None = None,
     author: str | None = None,
+    read_as: Mapping[str, str] | None = None,
     feedback: Feedback = SILENT,
 ) -> Preview:
     """What importing `path` would do. `clip` is the key of the clip that a file of one is for."""
     clip_id = _clip_id(project, clip)
-    return importing.preview(project, path, clip_id=clip_id, author=author, progress=feedback.track)
+    return importing.preview(
+        project, path, clip_id=clip_id, author=author, read_as=read_as, progress=feedback.track
+    )
 
 
 def apply_import(project: Project, preview: Preview, *, done: bool = False) -> Edit:

@@ -70,13 +70,13 @@ def test_a_table_as_people_save_it_reads_like_a_clean_one(read, text):
     ("text", "cause"),
     [
         ("a,walk,0,1", "no header row"),
-        ("clip,label,start,end\na,walk,0,5,1,5", "line 2 has more cells"),
+        ("clip,label,start,end\na,walk,0,5,1,5", "line 2: it has more cells"),
         ("clip,label,start,end\n\na,walk,0,soon", "line 3: 'soon' is not a number"),
         ("clip,label,start,end\na,walk,0,nan", "'nan' is not a number"),
         ("clip,label,start,end\na,walk,0,00:00:01:12", "is not a number of seconds, or mm:ss"),
         ("clip,label,start,end\na,walk,0,1:75", "is not a number of seconds, or mm:ss"),
         ("clip,label,start,end\na,,0,1", "line 2: its label is empty"),
-        ("clip,label,start,end\na,walk,0,1\n,run,1,2", "line 3: its clip is empty"),
+        ("clip,label,start,end\n,run,1,2", "line 2: its clip is empty"),
         ("clip;label;start;end\na;walk;0.5;1,234", "decimal mark or a thousands separator"),
         ("label;start_ms;end_ms\nwalk;0;1,234", "decimal mark or a thousands separator"),
         ("label;start_frame;end_frame\nwalk;1.000;2.000", "decimal mark or a thousands separator"),
@@ -93,7 +93,7 @@ def test_a_doubtful_table_is_refused_with_its_cause(read, text, cause):
 
 def test_a_formula_is_written_as_text():
     labels = LabelSet([], {"@a": ClipLabels([Span("=1+1", 0, 1, author="-x")])})
-    assert table.dumps(labels).splitlines()[1] == "'@a,'=1+1,0.000000,1.000000,'-x"
+    assert table.dumps(labels).splitlines()[1] == "'@a,'=1+1,0.000000,1.000000,'-x,,,"
 
 
 names = st.text(st.characters(exclude_categories=("C", "Z")), min_size=1, max_size=6)
@@ -182,7 +182,7 @@ def test_elan_as_another_program_writes_it(tmp_path):
     labels = read_labels(tmp_path / "x.eaf")
     assert labels.clips["my take"].spans == [Span("nod", 1, 1.5), Span("walk", 1.25, 1.75)]
     assert labels.clips["my take"].spans[0].author == "kim"
-    assert "1 annotation" in labels.notes[0]
+    assert (labels.clips["my take"].annotations[-1].value, labels.notes) == ("slowly", [])
 
 
 def test_a_folder_s_bad_file_is_named_and_the_rest_are_read(tmp_path):

@@ -81,8 +81,9 @@ def test_a_later_file_of_tracks_replaces_the_earlier(project, folder, tmp_path):
 
 def test_a_preview_refuses_what_the_import_would_and_names_the_row(project, table):
     long = table("long.csv", "a,walk,0,1", f"a,{'x' * 201},1,2")
-    with pytest.raises(InputError, match=r"long\.csv: line 3: .*200 characters"):
-        importing.preview(project, long)
+    assert importing.preview(project, long).notes == [
+        "Left out line 3: A class needs a name of 1 to 200 characters"
+    ]
     room = MAX_CLASSES - len(project.classes())
     rows = [f"a,class {number},0,1" for number in range(room + 1)]
     with pytest.raises(InputError, match=rf"many\.csv: line {room + 2}: .*20,000 classes"):

@@ -243,7 +243,8 @@ def scheme(project):
         for sql in (
             """SELECT start_s, end_s, text, attributes, note, subject_names.name, tiers.name, kind,
                 is_exclusive, (SELECT name FROM tiers AS p WHERE p.id = tiers.parent_id)
-            FROM labels JOIN tiers ON tiers.id = tier_id JOIN subject_names USING (subject_id)""",
+            FROM labels JOIN subject_names USING (subject_id) JOIN tiers ON tiers.id = coalesce(
+                tier_id, (SELECT tier_id FROM classes WHERE id = class_id))""",
             """SELECT description, group_name, shortcut, is_point, tiers.name, attributes.name, choices
             FROM classes JOIN tiers ON tiers.id = tier_id JOIN attributes ON class_id = classes.id""",
             "SELECT clip_id, kind, path, offset_s FROM linked_media",
@@ -261,7 +262,8 @@ def test_merge_backup_and_undo_carry_the_whole_scheme(project, theirs):
     _, merged = bring(project, theirs.path)
     assert scheme(project) == expected
     assert not bring(project, theirs.path)[1].changes
-    assert (project.labels(3), project.label_set().clips) == ([], {})
+    assert [(a.text, a.note) for a in project.labels(3)] == [(None, "unsure"), ("Hello", "")]
+    assert not project.label_set().clips["v"].spans
     backup = backups.back_up(project.path)
     project.database.replay(clip_edits.remove(project, [3]).inverse())
     project.database.replay(merged.inverse())

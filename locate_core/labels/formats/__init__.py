@@ -2,17 +2,32 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from functools import reduce
+from operator import or_
 from pathlib import Path
 
 from locate_core.errors import InputError, blame
 from locate_core.files import file_each, walk, write_text
-from locate_core.labels.formats import activitynet, babel, elan, locate, pkummd, table
-from locate_core.labels.formats.documents import load_json
+from locate_core.labels.formats import (
+    activitynet,
+    babel,
+    boris,
+    elan,
+    elan_writer,
+    label_studio,
+    locate,
+    pkummd,
+    table,
+    via,
+)
+from locate_core.labels.formats.documents import load_json, unzipped
+from locate_core.labels.formats.roles import Roles
+from locate_core.labels.scheme import Scheme
 from locate_core.labels.span import ClipLabels, LabelSet
 from locate_core.motion.formats import may_be_motion
 from locate_core.outputs import Outputs
 
-SUFFIXES = (".json", ".csv", ".tsv", ".txt", elan.SUFFIX)
+SUFFIXES = (".json", ".csv", ".tsv", ".txt", elan.SUFFIX, boris.SUFFIX)
 
 
 @dataclass(frozen=True)
@@ -20,7 +35,7 @@ class Format:
     title: str
     suffix: str
     write: Callable[[Path, LabelSet], Path]  # gives the file or folder that it wrote
-    holds: tuple[str, ...] = ()  # of: subsets, terms, empty clips
+    holds: tuple[str, ...] = ()  # of: subsets, terms, empty clips, details
     many: bool = True  # whether one file can hold several clips
 
     def files(self, path: Path, labels: LabelSet) -> list[Path]:
@@ -41,8 +56,8 @@ FORMATS = {
         "ActivityNet JSON", ".json", _whole(activitynet.dumps), ("subsets", "terms", "empty clips")
     ),
     "babel": Format("BABEL JSON", ".json", _whole(babel.dumps), ("empty clips",)),
-    "csv": Format("CSV", ".csv", _whole(table.dumps)),
-    "elan": Format("ELAN", elan.SUFFIX, elan.write, ("empty clips",), many=False),
+    "csv": Format("CSV", ".csv", _whole(table.dumps), ("details",)),
+    "elan": Format("ELAN", elan.SUFFIX, elan_writer.write, ("empty clips", "details"), many=False),
 }
 
 
@@ -65,35 +80,43 @@ def read_labels(path: Path) -> LabelSet:
     return labels
 
 
-def read_any(path: Path) -> LabelSet:
-    """A file, or a folder of files that hold a clip each. It may be results, or not in seconds."""
-    with blame(path):
+def read_any(path: Path, read_as: Mapping[str, str] | None = None) -> LabelSet:
+    """A file, or a folder or zip of files. It may be results, or not in seconds.
+
+    `read_as` gives tiers or columns other roles than `LabelSet.readings` reports.
+    """
+    roles = Roles(read_as)
+    with blame(path), unzipped(path) as source:
         try:
-            return _read_folder(path) if path.is_dir() else _read_file(path)
+            labels = _read_folder(source, roles) if source.is_dir() else _read_file(source, roles)
         except MemoryError as error:
             raise InputError("is too large for this machine's memory") from error
+        roles.check_all_used()
+    return labels
 
 
-def _read_file(path: Path) -> LabelSet:
-    start = beginning(path)
+def _read_file(path: Path, roles: Roles) -> LabelSet:
+    start, suffix = beginning(path), path.suffix.lower()
     if not start:
         raise InputError("is empty")
-    if path.suffix.lower() == elan.SUFFIX or start.startswith("<"):
-        return elan.read(path)
-    if path.suffix.lower() == ".json" or start.startswith("{"):
+    if suffix == elan.SUFFIX or start.startswith("<"):
+        return elan.read(path, roles)
+    if suffix in (".json", boris.SUFFIX) or start.startswith("{"):
         document = load_json(path)
-        if babel.recognises(document):
-            return babel.parse(document)
+        for module in (babel, boris, via, label_studio):
+            if module.recognises(document):
+                parsed: LabelSet = module.parse(document)
+                return parsed
         if locate.recognises(document):
             return locate.parse(document, path.parent)
         if activitynet.recognises_results(document):
             return activitynet.parse_results(document, path.name)
         return activitynet.parse(document)
-    if path.suffix.lower() not in SUFFIXES:
+    if suffix not in SUFFIXES:
         raise InputError(f"not a label file that can be read: use {', '.join(SUFFIXES)}")
-    if path.suffix.lower() == ".txt" and pkummd.recognises(start) and not table.recognises(start):
+    if suffix == ".txt" and pkummd.recognises(start) and not table.recognises(start):
         return pkummd.read(path)
-    return table.read(path)
+    return table.read(path, roles)
 
 
 def beginning(path: Path) -> str:
@@ -104,34 +127,45 @@ def beginning(path: Path) -> str:
         return stream.read(4096).lstrip()
 
 
-def _read_folder(folder: Path) -> LabelSet:
-    files = [path for _, paths in walk(folder) for path in paths]
-    wanted = [path for path in files if path.suffix.lower() == elan.SUFFIX] or [
-        path
-        for path in files
-        if path.suffix.lower() == ".txt"
-        and not may_be_motion(path)
-        and pkummd.recognises(beginning(path))
-    ]
+def _read_folder(folder: Path, roles: Roles) -> LabelSet:
+    wanted = [path for _, paths in walk(folder) for path in paths if _may_be_labels(path)]
     if not wanted:
-        raise InputError("holds no ELAN or PKU-MMD label files")
+        raise InputError("holds no label files")
     clips: dict[str, ClipLabels] = {}
     parts, notes = [], []
     for path in wanted:
         try:
-            parts.append(read_any(path))
+            with blame(path.relative_to(folder)):
+                parts.append(_read_file(path, roles))
         except InputError as error:
             notes.append(f"Left out {error}")
             continue
-        notes += parts[-1].notes
+        notes += [f"{path.name}: {note}" for note in parts[-1].notes]
         for key, clip in parts[-1].clips.items():
             clips[f"{key} ({path.relative_to(folder)})" if key in clips else key] = (
                 replace(clip, source=clip.source or key) if key in clips else clip
             )
     if not parts:
         raise InputError(f"holds no label file that can be read. {notes[0]}")
-    classes = dict.fromkeys(name for part in parts for name in part.classes)
-    return LabelSet(list(classes), clips, notes, parts[0].terms)
+    if len({bool(part.model) for part in parts}) > 1:
+        raise InputError("holds both people's labels and a model's results; import them apart")
+    return LabelSet(
+        list(dict.fromkeys(name for part in parts for name in part.classes)),
+        clips,
+        notes,
+        list(dict.fromkeys(text for part in parts for text in part.terms)),
+        parts[0].model,
+        reduce(or_, (part.scheme for part in parts), Scheme()),
+        roles.readings(),
+    )
+
+
+def _may_be_labels(path: Path) -> bool:
+    """Text files are also motion, and notes."""
+    if path.suffix.lower() != ".txt":
+        return path.suffix.lower() in SUFFIXES
+    start = "" if may_be_motion(path) else beginning(path)
+    return bool(start) and (pkummd.recognises(start) or table.recognises(start))
 
 
 def write_labels(

@@ -44,6 +44,8 @@ class _Clip(Record):
 
 class _Node(Record):
     name: str = Field(alias="nodeName")
+    id: str | None = Field(None, alias="nodeId")
+    parent_id: str | None = Field(None, alias="parentId")
 
 
 class _Truth(Record):
@@ -71,7 +73,8 @@ def parse(document: Any) -> LabelSet:
             spans, clip.duration, subset_named(clip.subset), reached, clip.feat_p
         )
     used = (span.label for clip in clips.values() for span in clip.spans)
-    classes = dict.fromkeys([*(node.name for node in truth.taxonomy), *used])
+    parents = {node.parent_id for node in truth.taxonomy} - {None}
+    classes = dict.fromkeys([*(n.name for n in truth.taxonomy if n.id not in parents), *used])
     from_babel = any(clip.source for clip in clips.values())
     terms = dict.fromkeys([*truth.terms, babel.TERMS] if from_babel else truth.terms)
     return LabelSet(list(classes), clips, collector.notes(), list(terms))

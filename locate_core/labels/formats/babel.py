@@ -28,11 +28,13 @@ class _TimedLabel(_Label):
 
 
 class _SequenceLabels(Record):
+    anntr_id: str | None = None
     mul_act: bool = True
     labels: Many[_Label] | None = None
 
 
 class _FrameLabels(Record):
+    anntr_id: str | None = None
     labels: Many[_TimedLabel] | None = None
 
 
@@ -43,6 +45,9 @@ class BabelSequence(Record):
     url: str | None = None
     seq_ann: _SequenceLabels | None = None
     frame_ann: _FrameLabels | None = None
+    # The extra files have several people's annotations of a take.
+    seq_anns: Many[_SequenceLabels] | None = None
+    frame_anns: Many[_FrameLabels] | None = None
 
     @property
     def key(self) -> str:
@@ -64,24 +69,35 @@ def parse(document: Any) -> LabelSet:
     clips: dict[str, ClipLabels] = {}
     for take in takes:
         key = take.key if take.key not in clips else f"{take.key} ({len(clips)})"
-        timed = take.frame_ann.labels if take.frame_ann else None
-        segments: list[tuple[_Label, float, float]] = [(a, a.start_t, a.end_t) for a in timed or []]
-        if timed is None and take.seq_ann and not take.seq_ann.mul_act:
-            # BABEL asked for times only where a take has several actions.
-            segments = [(label, 0, take.dur or 0) for label in take.seq_ann.labels or []]
-        rows = [
-            RawSpan(name, start, end, author=label.author)
-            for label, start, end in segments
-            for name in label.act_cat or []
-            if name
-        ]
-        reached = 0 if timed is None else math.inf
+        rows, reached = _rows(take, take.frame_ann, take.seq_ann, ""), 0.0
+        for number, frames in enumerate(take.frame_anns or [], 1):
+            rows += _rows(take, frames, None, frames.anntr_id or f"annotator {number}")
+        for number, whole in enumerate([] if take.frame_anns else take.seq_anns or [], 1):
+            rows += _rows(take, None, whole, whole.anntr_id or f"annotator {number}")
+        if take.frame_anns or (take.frame_ann and take.frame_ann.labels is not None):
+            reached = math.inf
         clips[key] = ClipLabels(
             collector.spans(key, rows), take.dur, labelled_s=reached, source=take.feat_p
         )
     classes = dict.fromkeys(span.label for clip in clips.values() for span in clip.spans)
     published = any(take.url for take in takes)  # A user's own export links to no video.
-    return LabelSet(list(classes), clips, collector.notes(), [TERMS] * published)
+    return LabelSet(list(classes), clips, collector.notes(), [TERMS] if published else [])
+
+
+def _rows(
+    take: BabelSequence, frames: _FrameLabels | None, whole: _SequenceLabels | None, author: str
+) -> list[RawSpan]:
+    timed = frames.labels if frames else None
+    segments: list[tuple[_Label, float, float]] = [(a, a.start_t, a.end_t) for a in timed or []]
+    if timed is None and whole and not whole.mul_act:
+        # BABEL asked for times only where a take has several actions.
+        segments = [(label, 0, take.dur or 0) for label in whole.labels or []]
+    return [
+        RawSpan(name, start, end, author=label.author or author)
+        for label, start, end in segments
+        for name in label.act_cat or []
+        if name
+    ]
 
 
 def dumps(labels: LabelSet) -> str:

@@ -1,20 +1,31 @@
 """Loading label files within limits, and saying where one departs from its format."""
 
 import json
+import re
 import unicodedata
+import zlib
 from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Annotated, Any, NamedTuple, TypeAlias, TypeVar
+from zipfile import BadZipFile, ZipFile
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from locate_core.errors import InputError
+from locate_core.labels.annotation import Annotation
 from locate_core.labels.span import Span
 from locate_core.text import counted
 
 MAX_BYTES = 250 * 2**20
 MAX_VALUES = 15_000_000  # in JSON; two million spans fit
 MAX_SECONDS = 1e8
+NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_ZIPPED, _MAX_ZIPPED = (".json", ".csv", ".tsv", ".txt", ".eaf", ".boris", ".xml"), 50_000
+_NAMED = 20  # how many odd items are named one by one
 _SUBSETS = {"train": "training", "val": "validation", "valid": "validation", "test": "testing"}
 _Item = TypeVar("_Item")
 # A million faults would fill memory.
@@ -34,6 +45,26 @@ def load_bytes(path: Path, limit: int = MAX_BYTES) -> bytes:
     if not path.is_file():
         raise InputError("not a file")
     return path.read_bytes()
+
+
+@contextmanager
+def unzipped(path: Path) -> Iterator[Path]:
+    """A temporary folder with a zip file's label files. Any other path is given back."""
+    if path.suffix.lower() != ".zip" or path.is_dir():
+        yield path
+        return
+    with TemporaryDirectory() as folder:
+        try:
+            with ZipFile(path) as archive:
+                wanted = [m for m in archive.infolist() if m.filename.lower().endswith(_ZIPPED)]
+                if sum(m.file_size for m in wanted) > 2 * MAX_BYTES or len(wanted) > _MAX_ZIPPED:
+                    raise InputError(
+                        f"holds more than {MAX_BYTES >> 19} MB or {_MAX_ZIPPED:,} files"
+                    )
+                archive.extractall(folder, wanted)
+        except (BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+            raise InputError("is not a zip file, or is damaged or locked") from error
+        yield Path(folder)
 
 
 def load_json(path: Path) -> Any:
@@ -77,10 +108,26 @@ class RawSpan(NamedTuple):
 
 
 class SpanCollector:
-    """Published label files hold some reversed or empty spans. They are counted, and left out."""
+    """Leaves a file's odd items out and says so, since one must not refuse all the others."""
 
     def __init__(self) -> None:
         self._faulty: list[str] = []
+        self.odd: list[str] = []
+
+    def leave_out(self, where: str, cause: str) -> None:
+        self.odd.append(f"{where}: {cause}")
+
+    def annotations(self, clip: str, given: Iterable[Annotation]) -> list[Annotation]:
+        kept = []
+        for a in given:
+            where = f"line {a.line}" if a.line else f"“{a.value[:40]}” at {a.start_s:g} in {clip}"
+            if not a.end_s <= MAX_SECONDS:
+                self.leave_out(where, f"it ends past the limit of {MAX_SECONDS:,.0f}")
+            elif not max(a.start_s, 0) <= a.end_s:
+                self.leave_out(where, "it ends before it starts, or before the recording does")
+            else:
+                kept.append(a if a.start_s >= 0 else replace(a, start_s=0))
+        return kept
 
     def spans(self, clip: str, rows: list[RawSpan]) -> list[Span]:
         kept = [
@@ -94,11 +141,13 @@ class SpanCollector:
         return kept
 
     def notes(self) -> list[str]:
-        if not self._faulty:
-            return []
-        return [
-            f"Left out {counted(len(self._faulty), 'reversed or empty span')}, the first in {self._faulty[0]}"
-        ]
+        notes = [f"Left out {item}" for item in self.odd[:_NAMED]]
+        if len(self.odd) > _NAMED:
+            notes.append(f"Left out {counted(len(self.odd) - _NAMED, 'more odd item')}")
+        if self._faulty:
+            count = counted(len(self._faulty), "reversed or empty span")
+            notes.append(f"Left out {count}, the first in {self._faulty[0]}")
+        return notes
 
 
 def subset_named(name: str | None) -> str:

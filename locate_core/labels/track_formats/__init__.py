@@ -1,19 +1,21 @@
 """Files of boxes. A format is one module here and one line in `TRACK_FORMATS`."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from pathlib import Path, PurePosixPath
-from zipfile import BadZipFile, ZipFile
-from zlib import error as ZlibError
+from pathlib import Path
 
 from locate_core.errors import InputError, blame
-from locate_core.files import write_text
+from locate_core.files import walk, write_text
+from locate_core.labels.formats import beginning, table
+from locate_core.labels.formats.documents import load_bytes, unzipped
 from locate_core.labels.track_formats import ava, coco, cvat, mot, tubes
 from locate_core.labels.track_formats.records import Imported, TrackSet, VideoTracks
+from locate_core.motion.formats import may_be_motion
 from locate_core.video.video import VideoInfo
 
 MAX_BYTES = 500 * 2**20
-_ZIPPED = ("annotations.xml", "gt.txt")  # as CVAT's downloads name them
+_MOT_ROW = re.compile(r'^(?:"?-?[0-9.]+"?[,;\t ]+){5}"?[0-9]', re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -61,7 +63,7 @@ def write_tracks(
     """`classes` gives the order in which actions are numbered, in a format that numbers them."""
     chosen = choose_format(path, format_name, len(videos))
     used = sorted(
-        {span.label for _, tracks in videos for track in tracks for span in track.actions}
+        {span.label for _, tracks, _ in videos for track in tracks for span in track.actions}
     )
     contents = TrackSet(videos, [*dict.fromkeys([*classes, *used])])
     with blame(path):
@@ -83,22 +85,23 @@ def _legend_file(path: Path) -> Path:
     return path.with_name(f"{path.name}.pbtxt")
 
 
+def track_files(folder: Path) -> list[Path]:
+    return [path for _, paths in walk(folder) for path in paths if holds_tracks(path)]
+
+
+def holds_tracks(path: Path) -> bool:
+    if path.suffix.lower() not in (".xml", ".txt", ".csv"):
+        return False
+    start = beginning(path)
+    if start.startswith("<"):
+        return "<annotations" in start
+    return bool(_MOT_ROW.search(start)) and not (may_be_motion(path) or table.recognises(start))
+
+
 def _content(path: Path) -> bytes:
-    if path.suffix.lower() != ".zip":
-        _check_size(path.stat().st_size)
-        return path.read_bytes()
-    try:
-        with ZipFile(path) as archive:
-            found = [m for m in archive.infolist() if PurePosixPath(m.filename).name in _ZIPPED]
-            if len(found) != 1:
-                raise InputError(f"must hold just one file named {' or '.join(_ZIPPED)}")
-            _check_size(found[0].file_size)
-            with archive.open(found[0]) as member:
-                return member.read(MAX_BYTES)
-    except (BadZipFile, ZlibError, EOFError, RuntimeError) as error:
-        raise InputError("is not a zip file, or is damaged or locked") from error
-
-
-def _check_size(size: int) -> None:
-    if size > MAX_BYTES:
-        raise InputError(f"is larger than the limit of {MAX_BYTES >> 20} MB")
+    with unzipped(path) as source:
+        if not source.is_dir():
+            return load_bytes(source, MAX_BYTES)
+        if len(found := track_files(source)) != 1:
+            raise InputError("must hold just one CVAT or MOT file")
+        return load_bytes(found[0], MAX_BYTES)

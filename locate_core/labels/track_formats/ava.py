@@ -17,10 +17,10 @@ from locate_core.video.video import VideoInfo
 
 def dumps(contents: TrackSet) -> str:
     numbers = {name: number for number, name in enumerate(contents.classes, 1)}
-    uses = Counter(_stem(video) for video, _ in contents.videos)
+    uses = Counter(_stem(video) for video, _, _ in contents.videos)
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
-    for video, tracks in contents.videos:
+    for video, tracks, _ in contents.videos:
         name = _stem(video) if uses[_stem(video)] == 1 else video.name
         if not re.fullmatch(r"[\w-]+", name):  # AVA's own ids may start with a minus sign.
             name = as_text(name)

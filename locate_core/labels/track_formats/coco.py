@@ -10,7 +10,7 @@ from locate_core.video.video import VideoInfo
 def dumps(contents: TrackSet) -> str:
     images: list[dict[str, Any]] = []
     annotations: list[dict[str, Any]] = []
-    for video_id, (video, tracks) in enumerate(contents.videos, 1):
+    for video_id, (video, tracks, _) in enumerate(contents.videos, 1):
         boxes = [track.boxes(video.frames) for track in tracks]
         frames = sorted(set().union(*boxes))
         image_ids = {frame: number for number, frame in enumerate(frames, len(images) + 1)}
@@ -47,7 +47,7 @@ def dumps(contents: TrackSet) -> str:
             "licenses": [],
             "categories": [{"id": 1, "name": "person", "supercategory": "person"}],
             "videos": [
-                {"id": n, "name": video.name} for n, (video, _) in enumerate(contents.videos, 1)
+                {"id": n, "name": video.name} for n, (video, _, _) in enumerate(contents.videos, 1)
             ],
             "images": images,
             "annotations": annotations,

@@ -13,7 +13,7 @@ from locate_core.video.video import VideoInfo
 
 def dumps(contents: TrackSet) -> str:
     """Laid out as ground truth is: each box counts, is of class 1, and is in full view."""
-    video, tracks = contents.videos[0]
+    video, tracks, _ = contents.videos[0]
     rows = sorted(
         (frame + 1, number, box)
         for number, track in enumerate(tracks, 1)

@@ -1,10 +1,11 @@
 """What the formats write and read."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from locate_core.errors import InputError
+from locate_core.labels.annotation import Annotation
 from locate_core.labels.span import Span
 from locate_core.labels.tracks import Track
 from locate_core.text import counted
@@ -14,6 +15,15 @@ from locate_core.video.video import VideoInfo
 class VideoTracks(NamedTuple):
     video: VideoInfo
     tracks: Sequence[Track]
+    details: Sequence["Details"] = ()  # of each track, for a format that holds them
+
+
+@dataclass(frozen=True)
+class Details:
+    """What a track says besides its boxes."""
+
+    name: str = ""
+    actions: Sequence[Annotation] = ()  # with their attributes and notes
 
 
 @dataclass(frozen=True)
@@ -26,6 +36,7 @@ class TrackSet:
 class Imported:
     tracks: Sequence[Track]
     notes: Sequence[str] = ()  # what the reader had to leave out
+    details: Mapping[int, Details] = field(default_factory=dict)  # by a track's index
 
 
 def actions_at(spans: Sequence[Span], video: VideoInfo, frame: int) -> list[str]:

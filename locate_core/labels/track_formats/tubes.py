@@ -49,7 +49,7 @@ def dumps(contents: TrackSet) -> str:
             "frames": video.frames,
             "tracks": [_tube(number, track, video) for number, track in enumerate(tracks)],
         }
-        for video, tracks in contents.videos
+        for video, tracks, _ in contents.videos
     ]
     return json.dumps({"clips": clips})
 

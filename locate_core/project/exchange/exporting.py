@@ -6,10 +6,12 @@ from pathlib import Path
 
 from locate_core.errors import InputError, blame
 from locate_core.files import file_each
+from locate_core.labels.annotation import Media
 from locate_core.labels.formats import FORMATS, Format, choose_format
-from locate_core.labels.span import LabelSet
+from locate_core.labels.span import ClipLabels, LabelSet
 from locate_core.labels.track_formats import TRACK_FORMATS, TrackFormat, write_tracks
-from locate_core.labels.track_formats.records import VideoTracks
+from locate_core.labels.track_formats.records import Details, VideoTracks
+from locate_core.motion.library import Kind
 from locate_core.outputs import Outputs, check_writable
 from locate_core.project import label_sets
 from locate_core.project.exchange.import_preview import Progress, read_clips
@@ -49,9 +51,7 @@ def export(
     `author` and `clip_id` narrow it. Proposals and tubes that nobody accepted are never written.
     """
     name = choose_format(path, format_name, {n: known.suffix for n, known in EXPORTS.items()})
-    if author is not None and author not in project.authors():
-        known = ", ".join(project.authors()) or "none"
-        raise InputError(f"has no work by {author!r}; its authors are {known}", project.path)
+    project.check_author(author)
     with blame(path):
         check_writable(path if path.is_dir() else path.parent)
     chosen = [c for c in project.clips() if c.state != State.NEW and clip_id in (None, c.id)]
@@ -81,6 +81,8 @@ def _spans(
         labels = label_sets.label_set(project.database, everything, author, keep_repeats=True)
         keyed = label_sets.keyed_subjects(project.database, everything)
     wanted = {key: entry for key, entry in labels.clips.items() if keyed[key][0].key in clips}
+    if name == "elan":
+        wanted = {key: _with_media(project, keyed[key][0], entry) for key, entry in wanted.items()}
     labels = replace(labels, clips=wanted)
     if name != "elan":
         outputs.claim(path)
@@ -92,7 +94,22 @@ def _spans(
     owners = {keyed[key][0].key for key in wanted}
     lost = _span_losses(project, name, labels, [clips[key] for key in owners])
     notes = [*labels.notes, *(f"{EXPORTS[name].title} cannot hold {loss}" for loss in lost)]
+    if "details" not in FORMATS[name].holds:
+        labels = replace(
+            labels, clips={key: replace(c, annotations=()) for key, c in wanted.items()}
+        )
     return Exported(written, labels.summary(), notes)
+
+
+def _with_media(project: Project, clip: Clip, entry: ClipLabels) -> ClipLabels:
+    """ELAN plays neither mocap nor folders of images."""
+    own = (
+        [Media(clip.path.as_posix())] if clip.kind == Kind.VIDEO and not clip.path.is_dir() else []
+    )
+    links = (link for link in project.links(clip.id) if link.kind != "motion")
+    sql = "SELECT offset_s FROM linked_media WHERE clip_id = ? AND kind = 'elan' ORDER BY id DESC"
+    media = [*own, *(Media(link.path.as_posix(), link.offset_s) for link in links)]
+    return replace(entry, media=media, origin_s=project.database.value(sql, clip.id))
 
 
 def _span_losses(project: Project, name: str, labels: LabelSet, clips: Sequence[Clip]) -> list[str]:
@@ -101,7 +118,7 @@ def _span_losses(project: Project, name: str, labels: LabelSet, clips: Sequence[
     tracks = sum(row[0] in ids for row in project.database.query("SELECT clip_id FROM tracks"))
     origins = project.database.query("SELECT clip_id FROM labels WHERE origin_model NOT NULL")
     counts = {
-        ("the boxes of {}, or who does what; CVAT can", "track"): tracks,
+        ("the boxes of {}; CVAT can", "track"): tracks,
         ("that {} began as a model's proposals", "label"): sum(row[0] in ids for row in origins),
         ("the notes or flags of {}", "clip"): sum(
             bool(c.note) or c.state == "flagged" for c in clips
@@ -114,7 +131,14 @@ def _span_losses(project: Project, name: str, labels: LabelSet, clips: Sequence[
         ),
     }
     if "empty clips" not in holds:
-        counts["{} marked done with no labels", "clip"] = sum(not clip.spans for clip in written)
+        counts["{} marked done with no labels", "clip"] = sum(not c.annotations for c in written)
+    if "details" not in holds:
+        every = [a for clip in written for a in clip.annotations]
+        counts["{}; CSV and ELAN can", "point event"] = sum(a.is_point for a in every)
+        counts["{}; CSV and ELAN can", "text label"] = sum(a.is_text for a in every)
+        counts["the actor, tier, note or attributes of {}; CSV and ELAN can", "label"] = sum(
+            a.is_span and bool(a.actor or a.tier or a.note or a.attributes) for a in every
+        )
     if "subsets" not in holds:
         held_out = sum(clip.subset != "training" for clip in written)
         counts["the subset of {} held out of training", "clip"] = held_out
@@ -136,11 +160,18 @@ def _tracks(
     outputs: Outputs,
 ) -> Exported:
     videos, doubled = {}, 0
+    said = label_sets.annotations_by_entry(project.database, None)
+    names = {row["subject_id"]: row["name"] for row in project.database.rows("subject_names")}
     for key, clip in clips.items():
         actors = [a for a in project.actors(clip.id) if author in (None, a.author)]
         if actors or (clip.done and clip.size):
             info = tubes.video_info(clip, project.clock(clip.id))
-            videos[key] = VideoTracks(info, [actor.track for actor in actors])
+            own = said.get(clip.id, {})
+            details = [
+                Details(names.get(actor.id, ""), [a for a in own.get(actor.id, ()) if a.is_span])
+                for actor in actors
+            ]
+            videos[key] = VideoTracks(info, [actor.track for actor in actors], details)
             doubled += _count_repeats(actors, info.frames)
     count = sum(len(video.tracks) for video in videos.values())
     if not count:
@@ -163,6 +194,11 @@ def _tracks(
     )
     loose = sum(clip_id in ids for (clip_id,) in unowned)
     losses = [f"{counted(loose, 'label')} on no track"] if loose else []
+    tracked = [a for i in ids for s, own in said.get(i, {}).items() if s != i for a in own]
+    if marks := sum(not a.is_span for a in tracked):
+        losses.append(f"{counted(marks, 'label')} that are point events or text")
+    if name != "cvat" and any(a.note or a.attributes for a in tracked):
+        losses.append("the labels' notes or attributes")
     if name in _TRACK_LOSSES and any(t.actions for video in videos.values() for t in video.tracks):
         losses.append(_TRACK_LOSSES[name])
     notes = [f"{EXPORTS[name].title} cannot hold {loss}" for loss in losses]

@@ -10,13 +10,14 @@ from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path, PurePath
 
+from locate_core.labels.annotation import Annotation
 from locate_core.labels.formats import SUFFIXES
 from locate_core.labels.span import Span
 from locate_core.metrics.agreement import pair_up
 from locate_core.project.exchange import import_preview
 from locate_core.project.exchange.import_preview import ClipImport, LabelKeys, Preview
 from locate_core.project.project import Project
-from locate_core.project.store import schema, subjects
+from locate_core.project.store import subjects
 from locate_core.project.store.edit import Row
 from locate_core.text import counted
 
@@ -86,8 +87,7 @@ def preview_of(
 
 
 def _imported(project: Project, table: str, clip_ids: Set[int]) -> list[Row]:
-    spans = f" AND {schema.SPAN_LABELS}" if table == "labels" else ""
-    rows = project.database.rows(table, f"imported_from NOT NULL{spans}")
+    rows = project.database.rows(table, "imported_from NOT NULL")
     return [row for row in rows if row["clip_id"] in clip_ids]
 
 
@@ -147,16 +147,33 @@ def _superseded(
         own = [row for row in earlier if row["subject_id"] != clip_id]
     else:
         subject_id = subjects.person_id(project.database, clip_id, entry.person)
-        own = [row for row in earlier if row["subject_id"] == subject_id]
+        people = {
+            subjects.person_id(project.database, clip_id, i)
+            for i in {a.person for a in entry.labels}
+        }
+        named = {subject_id, *people, *entry.same_tracks}
+        own = [row for row in earlier if row["subject_id"] in named]
     keys = LabelKeys(project, clip_id, class_ids)
-    same = import_preview.same_tracks(project, entry, frozenset())
-    kept = {(keys.of_new(label, same), label.author or author) for label in entry.labels}
+    same = {**import_preview.same_tracks(project, entry, frozenset()), **entry.same_tracks}
+    kept = defaultdict(list)
+    for label in entry.labels:
+        kept[keys.of_new(label, same), label.author or author].append(label.extras())
+
+    def is_kept(row: Row) -> bool:
+        """A label that the file gives no tier is on its class's."""
+        was = keys.extras(row)
+        alike = kept.get((keys.of_row(row, row["subject_id"]), row["author"]), [])
+        return any(now._replace(tier=now.tier or was.tier) == was for now in alike)
+
     corrected = pair_up(
-        [Span(f"{r['class_id']} {r['author']}", r["start_s"], r["end_s"]) for r in own],
         [
-            Span(f"{class_ids[a.name]} {a.author or author}", a.start_s, a.end_s)
+            _comparable(r["class_id"], r["author"], r["actor"], r["start_s"], r["end_s"])
+            for r in own
+        ],
+        [
+            _comparable(class_ids[a.name], a.author or author, a.actor, a.start_s, a.end_s)
             for a in entry.labels
-            if a.name
+            if a.name and class_ids[a.name]
         ],
         _OVERLAPPING,
     )
@@ -164,9 +181,14 @@ def _superseded(
     return [
         row
         for index, row in enumerate(own)
-        if (keys.of_row(row, row["subject_id"]), row["author"]) not in kept
-        and (index in overlapped or are_versions(row["imported_from"], name))
+        if not is_kept(row) and (index in overlapped or are_versions(row["imported_from"], name))
     ]
+
+
+def _comparable(
+    class_id: int | None, author: str, actor: str | None, start_s: float, end_s: float
+) -> Span:
+    return Span.of(Annotation(f"{class_id} {author} {actor or ''}", start_s, end_s))
 
 
 def _replaced_tracks(

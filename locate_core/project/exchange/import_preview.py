@@ -5,30 +5,38 @@ from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 from itertools import count
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from locate_core.errors import InputError
+from locate_core.labels.annotation import Annotation, Reading
 from locate_core.labels.boxes import iou
-from locate_core.labels.span import Span
+from locate_core.labels.scheme import Scheme
 from locate_core.labels.tracks import FOREVER, Track
 from locate_core.motion.library import Kind
 from locate_core.project.exchange.colleague import Colleague
 from locate_core.project.project import Project
 from locate_core.project.records import Clip
-from locate_core.project.store import subjects
+from locate_core.project.store import scheme_rows, subjects
 from locate_core.project.store.edit import Row
 from locate_core.project.store.editor import Editor, new_version
-from locate_core.project.store.names import MAX_CLASSES, classes_for, ids_by_name, tidy
+from locate_core.project.store.names import (
+    MAX_CLASSES,
+    MAX_NAME_LENGTH,
+    classes_for,
+    ids_by_name,
+    tidy,
+)
 from locate_core.project.store.tubes import next_number, unpack
 from locate_core.scan import scan
 from locate_core.text import counted
 
 Progress: TypeAlias = Callable[[Sequence[Any]], Iterable[Any]]  # wraps a list as it is gone through
 # The columns of a label that are carried as they are.
-DETAILS = ("imported_from", "origin_model", "origin_score", "text", "attributes", "note")
+DETAILS = ("imported_from", "origin_model", "origin_score", "text")
 _STORED_AT_ONCE = 200
+_HOMES = "SELECT id, tier_id FROM classes WHERE tier_id NOT NULL"
 _SAME_IOU = 0.98  # Files round boxes.
 
 
@@ -44,19 +52,45 @@ class NewLabel:
     details: Mapping[str, Any] = field(default_factory=dict)  # some of `DETAILS`
     version: int | None = None  # from a colleague's project
     line: int | None = None  # of a file that has rows
+    actor: str = ""
+    note: str = ""
+    attributes: Mapping[str, str] = field(default_factory=dict)
 
     @staticmethod
-    def of(span: Span, *, person: int = 0, track: int | None = None, **details: Any) -> "NewLabel":
+    def of(
+        a: Annotation, *, person: int = 0, track: int | None = None, **details: Any
+    ) -> "NewLabel":
         return NewLabel(
-            span.label,
-            span.start_s,
-            span.end_s,
-            span.author,
+            None if a.is_text else a.value,
+            a.start_s,
+            a.end_s,
+            a.author,
             person,
             track,
-            details=details,
-            line=span.line,
+            tidy(a.tier, "tier") if a.tier else None,
+            details | {"text": a.value} if a.is_text else details,
+            line=a.line,
+            actor=a.actor and tidy(a.actor, "actor"),
+            note=a.note,
+            attributes=a.attributes,
         )
+
+    def extras(self) -> "Extras":
+        encoded = scheme_rows.encode(self.attributes)
+        return Extras((self.tier or "").casefold(), self.actor.casefold(), self.note, encoded or "")
+
+
+class Extras(NamedTuple):
+    """What tells apart two labels of one class at one time."""
+
+    tier: str
+    actor: str
+    note: str
+    attributes: str
+
+    def within(self, other: "Extras") -> bool:
+        """Whether they say nothing that the other does not. A format may hold none of them."""
+        return all(own in ("", theirs) for own, theirs in zip(self, other, strict=True))
 
 
 @dataclass(frozen=True)
@@ -72,6 +106,8 @@ class ClipImport:
     person: int = 0  # whom a label file's entry is about
     subset: str | None = None
     complete: bool = False  # the file says that the person does nothing else
+    track_names: Mapping[int, str] = field(default_factory=dict)  # by key
+    links: Sequence[tuple[str, Path, float]] = ()  # other recordings' kinds, paths and offsets
 
 
 @dataclass(frozen=True)
@@ -87,6 +123,8 @@ class Preview:
     terms: Sequence[str] = ()
     replaced: Set[int] = frozenset()  # the versions of the labels and tracks that give way
     colleague: Colleague | None = None  # for a merge, which brings more than labels and tracks
+    scheme: Scheme = field(default_factory=Scheme)  # what the labels need, and the file defines
+    readings: Sequence[Reading] = ()  # how the file's tiers or columns were taken
 
     def summary(self) -> str:
         new = counted(sum(len(entry.labels) for entry in self.matched), "new label")
@@ -148,6 +186,13 @@ class LabelKeys:
     def __init__(self, project: Project, clip_id: int, class_ids: Mapping[str, int | None]) -> None:
         self._database, self._clip_id, self._class_ids = project.database, clip_id, class_ids
         self._clock = project.clock(clip_id)
+        self._tiers = {tier.id: tier.name.casefold() for tier in project.tiers()[1:]}
+        self._homes = dict(map(tuple, self._database.query(_HOMES))) if self._tiers else {}
+
+    def extras(self, row: Row) -> Extras:
+        tier = self._tiers.get(row["tier_id"] or self._homes.get(row["class_id"], 0), "")
+        actor = (row["actor"] or "").casefold()
+        return Extras(tier, actor, row["note"] or "", row["attributes"] or "")
 
     def of_row(self, row: Row, subject_id: int) -> Hashable:
         return subject_id, row["class_id"], row["text"], *self._edges(row["start_s"], row["end_s"])
@@ -190,7 +235,8 @@ def new_part(
     if any(entry.tracks or (entry.labels and entry.labels[0].version) for entry in entries):
         sql = "SELECT version FROM labels UNION ALL SELECT version FROM superseded"
         seen = {version for (version,) in database.query(sql)} - replaced
-    authors_by_clip: dict[int, dict[Hashable, set[str]]] = {}
+    authors_by_clip: dict[int, dict[Hashable, set[tuple[str, Extras]]]] = {}
+    added: set[Hashable] = set()
     found = []
     for entry in entries:
         clip_id = entry.clip.id
@@ -200,10 +246,14 @@ def new_part(
         same = {**same_tracks(project, entry, replaced), **entry.same_tracks}
         labels = []
         for label in entry.labels:
-            authors = authors_by_clip[clip_id][keys.of_new(label, same)]
-            repeated = label.author in authors if label.author else bool(authors)
+            key, extras = keys.of_new(label, same), label.extras()
+            exact = clip_id, key, extras, label.author, label.start_s, label.end_s
+            repeated = exact in added or any(
+                label.author in ("", author) and extras.within(theirs)
+                for author, theirs in authors_by_clip[clip_id].get(key, ())
+            )
             if label.version not in seen and not repeated:
-                authors.add(label.author)
+                added.add(exact)
                 labels.append(label)
         needed = {label.track for label in labels}
         tracks = {
@@ -218,15 +268,16 @@ def new_part(
 
 def _authors_by_key(
     project: Project, entry: ClipImport, keys: LabelKeys, replaced: Set[int]
-) -> dict[Hashable, set[str]]:
+) -> dict[Hashable, set[tuple[str, Extras]]]:
     """A file of spans does not say which actor does what, so an actor's label stands for the scene's."""
     any_actor = entry.clip.kind == Kind.VIDEO and not any(label.version for label in entry.labels)
     authors = defaultdict(set)
     for row in project.database.rows("labels", "clip_id = ?", entry.clip.id):
         if row["version"] not in replaced:
-            authors[keys.of_row(row, row["subject_id"])].add(row["author"])
+            said = row["author"], keys.extras(row)
+            authors[keys.of_row(row, row["subject_id"])].add(said)
             if any_actor:
-                authors[keys.of_row(row, entry.clip.id)].add(row["author"])
+                authors[keys.of_row(row, entry.clip.id)].add(said)
     return authors
 
 
@@ -237,9 +288,23 @@ def add(editor: Editor, entries: Sequence[ClipImport], author: str) -> dict[int,
         editor, (a.name for e in entries for a in e.labels if a.name is not None)
     )
     tier_ids = ids_by_name(database, "tiers")
+    homes = dict(map(tuple, database.query(_HOMES)))
+
+    def own_tier(label: NewLabel) -> int | None:
+        """None if it is its class's, so that it follows the class to another."""
+        tier_id = tier_ids.get((label.tier or "").casefold())
+        return None if label.name and homes.get(class_ids[label.name]) == tier_id else tier_id
+
     rows, actors = [], dict[int, int]()
     for entry in entries:
         actors |= {**entry.same_tracks, **_add_tracks(editor, entry, author)}
+        names = (
+            {"clip_id": entry.clip.id, "subject_id": actors[key], "name": name[:MAX_NAME_LENGTH]}
+            for key, name in entry.track_names.items()
+            if key in entry.tracks or key in entry.same_tracks
+        )
+        if entry.track_names:
+            editor.insert_absent("subject_names", names, "subject_id")
         people = {label.person for label in entry.labels}
         person_ids = {i: subjects.add_person(database, entry.clip.id, i) for i in sorted(people)}
         rows += [
@@ -251,7 +316,10 @@ def add(editor: Editor, entries: Sequence[ClipImport], author: str) -> dict[int,
                 "class_id": None if label.name is None else class_ids[label.name],
                 "start_s": label.start_s,
                 "end_s": label.end_s,
-                "tier_id": label.tier and tier_ids[label.tier.casefold()],
+                "tier_id": own_tier(label),
+                "actor": label.actor or None,
+                "note": label.note or None,
+                "attributes": scheme_rows.encode(label.attributes),
                 "author": label.author or author,
                 "version": label.version or new_version(),
                 **dict.fromkeys(DETAILS),

@@ -1,35 +1,35 @@
 """Bringing labels in: a preview, which changes nobody's work and may run on a thread, then one edit."""
 
+import os
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from locate_core.errors import InputError, blame
-from locate_core.labels.clock import Clock
+from locate_core.files import is_file
 from locate_core.labels.formats import read_any
-from locate_core.labels.pairing import candidates
-from locate_core.labels.span import ClipLabels, Span
-from locate_core.motion.library import Kind
-from locate_core.project import clip_edits, track_edits
+from locate_core.labels.formats.documents import SpanCollector, unzipped
+from locate_core.labels.span import ClipLabels, LabelSet
+from locate_core.labels.track_formats import holds_tracks, track_files
+from locate_core.project import clip_edits, link_edits, track_edits
 from locate_core.project.exchange import (
+    file_scheme,
     file_versions,
     import_preview,
     merged_work,
     merging,
+    placing,
     track_importing,
 )
 from locate_core.project.exchange.import_preview import ClipImport, NewLabel, Preview, Progress
 from locate_core.project.project import SUFFIX, Project
 from locate_core.project.records import UNNAMED, Clip, State
-from locate_core.project.store import reviews, subjects
+from locate_core.project.store import reviews, scheme_rows, subjects
 from locate_core.project.store.edit import Edit
 from locate_core.project.store.editor import Editor
 from locate_core.text import counted
-
-_ROUNDING_S = 0.000_51  # A time this near a frame's edge is that edge, as a file rounded it.
-_PERSON = re.compile(r"(.+) \(person ([1-9][0-9]{0,3})\)\+*(\.\w+)?")  # as `keyed_subjects` has it
 
 
 def preview(
@@ -38,65 +38,114 @@ def preview(
     *,
     clip_id: int | None = None,
     author: str | None = None,
+    read_as: Mapping[str, str] | None = None,
     progress: Progress = iter,
 ) -> Preview:
-    """Of a file of labels or tracks, a folder, or a colleague's project. It reads unread clips.
+    """Of a file of labels or tracks, a folder or zip, or a colleague's project. It reads clips.
 
     `clip_id` says which clip a file of one clip is for. `author` is who made the labels that name
     nobody; by default, the file's name stands in. A later version of a file replaces the earlier.
+    `read_as` gives tiers or columns other roles than `Preview.readings` reports.
     """
-    with blame(path):
+    with blame(path), unzipped(path) as source:
         if path.suffix.lower() == SUFFIX:
             return merging.preview(project, path, author, progress)
-        if track_importing.recognises(path):
-            return track_importing.preview(project, path, clip_id, author, progress)
-        return _preview_spans(project, path, clip_id, author, progress)
+        files = track_files(source) if source.is_dir() else [*filter(holds_tracks, [source])]
+        if files:
+            return track_importing.preview(project, path, files, clip_id, author, progress)
+        return _preview_labels(project, path, read_any(path, read_as), clip_id, author, progress)
 
 
-def _preview_spans(
-    project: Project, path: Path, clip_id: int | None, author: str | None, progress: Progress
+def _preview_labels(
+    project: Project,
+    path: Path,
+    labels: LabelSet,
+    clip_id: int | None,
+    author: str | None,
+    progress: Progress,
 ) -> Preview:
-    labels = read_any(path)
-    wanted = {name: clip for name, clip in labels.clips.items() if clip.spans or clip.labelled_s}
-    keys = {key for (key,) in project.database.query("SELECT key FROM clips")}
-    people = {name: _person_of(name, given, keys) for name, given in wanted.items()}
-    takes = {take: given for take, given, _ in people.values()}
-    offered = _clips_for(project, takes, clip_id, progress)
+    wanted = {name: c for name, c in labels.clips.items() if c.everything() or c.labelled_s}
+    placed, unmatched = placing.place(project, wanted, path.stem, clip_id, progress)
     several_subsets = any(clip.subset != "training" for clip in wanted.values())
     source = {"imported_from": file_versions.file_name(path), "origin_model": labels.model}
-    entries, unmatched, left_out = [], {}, Counter[str]()
-    for name, (take, given, person) in people.items():
+    entries, left_out = [], Counter[str]()
+    collector, rules = SpanCollector(), file_scheme.Rules(project)
+    for name, found in placed.items():
+        clip, given = found.clip, found.labels
         try:
-            clip = _choose(given, offered[take], person)
-            spans = _on_frames(given, project.clock(clip.id), left_out)
+            timed = placing.on_frames(given, project.clock(clip.id), left_out)
         except InputError as error:
             unmatched[name] = error.cause
             continue
-        named = [span for span in spans if not labels.model or span.label != UNNAMED.name]
-        left_out["Left out {} that the model had no class for"] += len(spans) - len(named)
+        named = [a for a in timed if not labels.model or a.value != UNNAMED.name]
+        left_out["Left out {} that the model had no class for"] += len(timed) - len(named)
         new = [
             NewLabel.of(
-                s,
-                person=person,
+                a,
+                person=found.person,
                 track=None,
-                origin_score=s.score if labels.model else None,
+                origin_score=a.score if labels.model else None,
                 **source,
             )
-            for s in named
+            for a in rules.allowed(name, named, collector)
         ]
-        subset = given.subset if several_subsets else None
-        complete = given.labelled_s == float("inf")
-        entries.append(ClipImport(name, clip, new, person=person, subset=subset, complete=complete))
-    notes = [*labels.notes, *(say.format(counted(n, "span")) for say, n in left_out.items() if n)]
+        entry = ClipImport(
+            name,
+            clip,
+            new,
+            person=found.person,
+            subset=given.subset if several_subsets else None,
+            complete=given.labelled_s == float("inf"),
+            links=_links(path, clip, given),
+        )
+        entries.append(_by_subject(project, entry))
+    notes = [*labels.notes, *collector.notes()]
+    notes += [say.format(counted(n, "span")) for say, n in left_out.items() if n]
     if labels.model:
         notes.append("These are a model's results. They become labels, recorded as model-made")
     if unread := [entry.clip.key for entry in entries if entry.clip.duration_s is None]:
         notes.append(
             f"Times were not checked in {counted(len(unread), 'unreadable clip')}, such as {unread[0]}"
         )
-    return file_versions.preview_of(
+    result = file_versions.preview_of(
         project, path, entries, author or labels.model, unmatched, notes, labels.terms
     )
+    return file_scheme.with_scheme(
+        project, replace(result, readings=labels.readings), labels.scheme
+    )
+
+
+def _by_subject(project: Project, entry: ClipImport) -> ClipImport:
+    """A label goes to the person or the tracked actor who has its actor's name, if one has."""
+    if not any(label.actor for label in entry.labels):
+        return entry
+    ids = project.subjects_by_name(entry.clip.id)
+    people = {entry.clip.id: 0} | {
+        person.id: person.index for person in project.people(entry.clip.id)
+    }
+    labels, actors = [], {}
+    for label in entry.labels:
+        subject_id = ids.get(label.actor.casefold())
+        if subject_id is None:
+            labels.append(label)
+        elif subject_id in people:
+            labels.append(replace(label, person=people[subject_id], actor=""))
+        else:
+            labels.append(replace(label, track=subject_id, actor=""))
+            actors[subject_id] = subject_id
+    return replace(entry, labels=labels, same_tracks=actors)
+
+
+def _links(path: Path, clip: Clip, given: ClipLabels) -> list[tuple[str, Path, float]]:
+    """A recording that is not where the file says may lie beside the clip."""
+    links = [("elan", path, given.origin_s)] if given.origin_s else []
+    for media in given.media:
+        stated = Path(re.sub("^(?=[A-Za-z]:)", "" if os.name == "nt" else "/", media.path))
+        beside = clip.path.parent / stated.name
+        found = beside if is_file(beside) and not is_file(stated) else stated
+        if found.name and found != clip.path and "\0" not in media.path:
+            links.append((link_edits.kind_of(found), found, media.offset_s))
+    return links
 
 
 def apply(project: Project, preview: Preview, *, done: bool = False) -> Edit:
@@ -104,13 +153,20 @@ def apply(project: Project, preview: Preview, *, done: bool = False) -> Edit:
     with project.editing(f"Import {preview.path.name}") as editor:
         editor.get_all("clips", [entry.clip.id for entry in preview.matched])
         _remove_replaced(editor, preview)
-        if preview.colleague:
-            merged_work.add_scheme(editor, preview.colleague)
+        if not project.database.is_locked():
+            scheme_rows.add(editor, preview.scheme)
         # Another window may have added some of it since the preview.
         entries = import_preview.new_part(project, preview.matched, preview.replaced)
         actor_ids = import_preview.add(editor, entries, preview.author)
         if preview.colleague:
             merged_work.add_rest(project, editor, preview.colleague, actor_ids, preview.replaced)
+        links = (
+            {"clip_id": e.clip.id, "kind": kind, "offset_s": offset_s}
+            | project.media_paths.stored(path)
+            for e in entries
+            for kind, path, offset_s in e.links
+        )
+        editor.insert_absent("linked_media", links, "clip_id", "path")
         subsets = [{"id": _subject_id(editor, e), "subset": e.subset} for e in entries if e.subset]
         editor.insert_absent("subsets", subsets, "id")
         if entries:
@@ -143,79 +199,3 @@ def _mark_done(editor: Editor, entries: Sequence[ClipImport], author: str) -> No
 
 def _subject_id(editor: Editor, entry: ClipImport) -> int:
     return subjects.add_person(editor.database, entry.clip.id, entry.person)
-
-
-def _person_of(name: str, given: ClipLabels, keys: Set[str]) -> tuple[str, ClipLabels, int]:
-    """The take that an entry such as "duet (person 2)" is for, the entry, and the person from 0."""
-    found = _PERSON.fullmatch(name)
-    if not found or name in keys:
-        return name, given, 0
-    source = _PERSON.sub(r"\1\3", given.source)
-    return found[1] + (found[3] or ""), replace(given, source=source), int(found[2]) - 1
-
-
-def _clips_for(
-    project: Project, named: Mapping[str, ClipLabels], clip_id: int | None, progress: Progress
-) -> dict[str, list[Clip]]:
-    """The clips, read, that each of a file's names may mean."""
-    clips = {clip.key: clip for clip in project.clips()}
-    if clip_id is None:
-        keys = candidates(named, {key: clip.path.as_posix() for key, clip in clips.items()})
-    elif len(named) > 1:
-        raise InputError(f"holds {len(named):,} clips, so it cannot all go into one")
-    else:
-        keys = {name: [key for key, clip in clips.items() if clip.id == clip_id] for name in named}
-    read = import_preview.read_clips(
-        project, (clips[k] for found in keys.values() for k in found), progress
-    )
-    return {name: [read[clips[key].id] for key in found] for name, found in keys.items()}
-
-
-def _choose(given: ClipLabels, clips: Sequence[Clip], person: int) -> Clip:
-    fitting = [
-        c for c in clips if not c.duration_s or given.unit != "seconds" or given.fits(c.duration_s)
-    ]
-    if clips and not fitting:
-        stated_s = max([given.duration_s or 0, *(span.end_s for span in given.spans)])
-        raise InputError(
-            f"{clips[0].key} lasts {clips[0].duration_s:.2f} s, but these labels are for {stated_s:.2f} s"
-        )
-    clip = import_preview.only(fitting)
-    if person and (clip.kind != Kind.MOTION or (clip.frames and person >= clip.people)):
-        raise InputError(f"{clip.key} has no person {person + 1}")
-    return clip
-
-
-def _on_frames(given: ClipLabels, clock: Clock | None, left_out: Counter[str]) -> list[Span]:
-    """In seconds and within the clip. `left_out` counts, under what to tell, those that were not."""
-    if not clock:
-        if given.unit != "seconds":
-            raise InputError(
-                f"its times are in {given.unit}, and the clip cannot be read to convert them"
-            )
-        return list(given.spans)
-    if given.unit == "percent":
-        given = given.lasting(clock.duration_s)
-    by_frame = given.unit == "frames"
-    length = clock.frames if by_frame else clock.duration_s
-
-    def exact_s(time: float) -> float:
-        edge_s = clock.time_s(round(time) if by_frame else clock.edge(time))
-        return edge_s if by_frame or abs(edge_s - time) <= _ROUNDING_S or time > length else time
-
-    spans = []
-    for span in given.spans:
-        start_s, end_s = exact_s(span.start_s), exact_s(span.end_s)
-        if start_s >= clock.duration_s:
-            left_out["Left out {} that began after the clip's end"] += 1
-            continue
-        if span.end_s >= length + (1 if by_frame else 1 / clock.fps):
-            left_out["Cut {} at the clip's end"] += 1
-        if start_s >= end_s:  # shorter than the rounding
-            end_s = clock.time_s(clock.edge(start_s) + 1)
-        spans.append(
-            span
-            if (start_s, end_s) == (span.start_s, span.end_s)
-            else replace(span, start_s=start_s, end_s=end_s)
-        )
-    return spans

@@ -10,42 +10,9 @@ from locate_core.project.records import Moment, State
 from locate_core.project.store import reviews, subjects
 from locate_core.project.store.edit import Row
 from locate_core.project.store.editor import Editor, without_id
-from locate_core.project.store.names import class_ids, classes_for, ids_by_name, tidy
+from locate_core.project.store.names import class_ids, ids_by_name, tidy
 
-_CLASS_DETAILS = ("description", "group_name", "shortcut", "tier_id", "is_point")
 _TRACK_COLUMNS = ("boxes", "author", "version", "imported_from")
-
-
-def add_scheme(editor: Editor, theirs: Colleague) -> None:
-    """Tiers, what classes mean, and attributes. It comes before the labels, which refer to them."""
-    tier_ids = _add_tiers(editor, theirs.rows["tiers"])
-    known = class_ids(editor.database)
-    with_attributes = {row["class_id"] for row in theirs.rows["attributes"]}
-    described: list[Row] = [
-        row | {"tier_id": tier_ids.get(row["tier_id"])}
-        for row in theirs.rows["classes"]
-        if (row["id"] in with_attributes or any(row[name] for name in _CLASS_DETAILS))
-        and known.get(row["name"].casefold(), True)  # unless it was removed here
-    ]
-    ours = classes_for(editor, (row["name"] for row in described))
-    shortcuts = {row["shortcut"] for row in editor.database.rows("classes")} - {None}
-    for row in described:
-        own = editor.get("classes", ours[row["name"]])
-        offered = row | {"shortcut": None} if row["shortcut"] in shortcuts else row
-        editor.update_all("classes", [(own, {n: own[n] or offered[n] for n in _CLASS_DETAILS})])
-    attributes = _of_our_classes(editor, theirs, map(without_id, theirs.rows["attributes"]))
-    editor.insert_absent("attributes", attributes, "class_id", "name")
-
-
-def _add_tiers(editor: Editor, tiers: list[Row]) -> dict[int, int]:
-    known = ids_by_name(editor.database, "tiers")
-    new = [row for row in tiers if row["name"].casefold() not in known]
-    editor.insert_all("tiers", [without_id(row) | {"parent_id": None} for row in new])
-    known = ids_by_name(editor.database, "tiers")
-    ids = {row["id"]: known[row["name"].casefold()] for row in tiers}
-    for row in new:
-        editor.update("tiers", ids[row["id"]], parent_id=ids.get(row["parent_id"]))
-    return ids
 
 
 def add_rest(

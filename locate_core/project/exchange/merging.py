@@ -10,7 +10,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from locate_core.errors import InputError
-from locate_core.project.exchange import import_preview
+from locate_core.labels.scheme import ClassSpec, Scheme
+from locate_core.project.exchange import file_scheme, import_preview
 from locate_core.project.exchange.clip_matching import match_clips
 from locate_core.project.exchange.colleague import Colleague
 from locate_core.project.exchange.import_preview import (
@@ -22,6 +23,7 @@ from locate_core.project.exchange.import_preview import (
 )
 from locate_core.project.project import Project
 from locate_core.project.records import Clip
+from locate_core.project.store import scheme_rows
 from locate_core.project.store.edit import Row
 from locate_core.project.store.editor import without_id
 from locate_core.project.store.names import tidy
@@ -42,6 +44,8 @@ def preview(project: Project, path: Path, author: str | None, progress: Progress
     entries, revised = _follow_actors(project, entries, outdated)
     replaced = _replaced(project, theirs, outdated, revised)
     matched = import_preview.new_part(project, entries, replaced)
+    if project.database.is_locked():
+        _refuse_past_lock(project, matched)
     if changed := len(outdated & replaced) + len(revised):
         notes.append(f"Replaces or drops {counted(changed, 'label')} since changed in that project")
     if any(label.author == project.author for entry in matched for label in entry.labels):
@@ -59,13 +63,35 @@ def preview(project: Project, path: Path, author: str | None, progress: Progress
         list(theirs.column("terms", "text").values()),
         replaced,
         replace(theirs, clip_ids={i: clip.id for i, clip in pairs.items()}, revised=revised),
+        _scheme(project, theirs.scheme),
     )
+
+
+def _scheme(project: Project, theirs: Scheme) -> Scheme:
+    """Their tiers, attributes and actors, and the classes that they have said something of."""
+    removed = {name for name, class_id in project.class_ids().items() if not class_id}
+    classes = (
+        spec
+        for spec in theirs.classes
+        if spec != ClassSpec(spec.name, colour=spec.colour) and spec.name.casefold() not in removed
+    )
+    attributes = (spec for spec in theirs.attributes if spec.class_name.casefold() not in removed)
+    return replace(theirs, classes=tuple(classes), attributes=tuple(attributes))
+
+
+def _refuse_past_lock(project: Project, entries: list[ClipImport]) -> None:
+    """Leaving their labels out could drop the earlier versions that those replace."""
+    rules = file_scheme.Rules(project)
+    for label in (label for entry in entries for label in entry.labels):
+        what = ("class", label.name) if label.name else ("tier", label.tier or "")
+        if cause := rules.fault(*what):
+            raise InputError(f"cannot be merged: {cause}")
 
 
 def _entries(theirs: Colleague, pairs: Mapping[int, Clip]) -> list[ClipImport]:
     """Tracks are keyed by the colleague's ids for them."""
     names, tiers = theirs.column("classes", "name"), theirs.column("tiers", "name")
-    people = theirs.column("subjects", "person")
+    people, homes = theirs.column("subjects", "person"), theirs.column("classes", "tier_id")
     labels, tracks = defaultdict(list), defaultdict[int, dict[int, Row]](dict)
     for row in theirs.rows["tracks"]:
         tracks[row["clip_id"]][row["id"]] = without_id(row)
@@ -79,9 +105,12 @@ def _entries(theirs: Colleague, pairs: Mapping[int, Clip]) -> list[ClipImport]:
                 row["author"],
                 person=people[subject_id] or 0,
                 track=subject_id if subject_id in tracks[row["clip_id"]] else None,
-                tier=tiers.get(row["tier_id"]),
+                tier=tiers.get(row["tier_id"] or homes.get(row["class_id"], 0)),
                 details={name: row[name] for name in DETAILS},
                 version=row["version"],
+                actor=row["actor"] or "",
+                note=row["note"] or "",
+                attributes=scheme_rows.decode(row["attributes"]),
             )
         )
     return [

@@ -167,6 +167,10 @@ class Database:
         if ids and self.value(sql, json.dumps(list(ids))):
             raise InputError(CHANGED, self.path)
 
+    def is_locked(self) -> bool:
+        """Whether the coding scheme is."""
+        return bool(self.value("SELECT 1 FROM locks"))
+
     def revision(self) -> int:
         return int(self.value("SELECT value FROM settings WHERE name = 'revision'") or 0)
 

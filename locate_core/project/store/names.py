@@ -15,10 +15,11 @@ MAX_CLASSES = 20_000
 
 def tidy(name: str, what: str = "class") -> str:
     name = unicodedata.normalize("NFC", " ".join(name.split()))
+    what = f"An {what}" if what[0] in "aeiou" else f"A {what}"
     if not 0 < len(name) <= MAX_NAME_LENGTH:
-        raise InputError(f"A {what} needs a name of 1 to {MAX_NAME_LENGTH} characters")
+        raise InputError(f"{what} needs a name of 1 to {MAX_NAME_LENGTH} characters")
     if any(unicodedata.category(c) in ("Cc", "Cs") or c in "\ufffe\uffff" for c in name):
-        raise InputError(f"A {what} cannot have control characters in its name: {name!r}")
+        raise InputError(f"{what} cannot have control characters in its name: {name!r}")
     return name
 
 
@@ -58,6 +59,8 @@ def classes_for(editor: Editor, names: Iterable[str]) -> dict[str, int]:
 
 def adopt_classes(database: Database, names: Iterable[str]) -> None:
     """Add a model's classes, but not one that the project has or once had. It is not an edit."""
+    if database.is_locked():
+        return
     known = class_ids(database).keys() | ids_by_name(database, "withdrawn_classes").keys()
     rows = new_classes(database, (name for name in names if name.casefold() not in known))
     database.insert_many(

@@ -42,6 +42,10 @@ _SIGNED = """author TEXT NOT NULL, version INTEGER NOT NULL, imported_from TEXT,
 
 # The labels that have a class and a length, as against point events and free text.
 SPAN_LABELS = "class_id NOT NULL AND start_s < end_s"
+# A label is on its class's tier, unless it has one of its own. The main tier has no row, and is 0.
+TIER_OF_LABEL = "coalesce(tier_id, (SELECT tier_id FROM classes WHERE id = class_id), 0)"
+# What locking the scheme keeps from changing.
+SCHEME = frozenset({"tiers", "classes", "attributes"})
 
 # Ids for subjects. Rows are only ever added, and undo passes over them.
 # A clip shares its id with its first person, or its scene. Actors and tubes have no `person`.
@@ -64,9 +68,10 @@ WORK = {
     # Training, validation or testing. `id` is the subject's.
     "subsets": Table("subset TEXT NOT NULL"),
     # Other recordings of a clip's event. `offset_s` is where on the clip's clock the file starts.
+    # An imported ELAN file is one too, so that an export gives its times back as they were.
     "linked_media": Table(
         f"{_CLIP}, kind TEXT NOT NULL, {_PATH}, offset_s REAL NOT NULL DEFAULT 0",
-        f"kind IN ('motion', 'video', 'sound') AND {_IS_PATH} AND abs(offset_s) < 1e9",
+        f"kind IN ('motion', 'video', 'sound', 'elan') AND {_IS_PATH} AND abs(offset_s) < 1e9",
     ),
     "tags": Table(f"{_CLIP}, name TEXT NOT NULL"),
     "watched_folders": Table(_PATH, _IS_PATH),
@@ -74,7 +79,7 @@ WORK = {
     "tiers": Table(
         f"""name TEXT NOT NULL UNIQUE, kind TEXT NOT NULL DEFAULT 'classes',
         is_exclusive INTEGER NOT NULL DEFAULT 0, position INTEGER NOT NULL DEFAULT 0,
-        parent_id INTEGER {_to("tiers")}""",
+        parent_id INTEGER {_to("tiers")}, elan TEXT""",
         "kind IN ('classes', 'text')",
     ),
     "classes": Table(
@@ -84,8 +89,13 @@ WORK = {
         "colour GLOB '#??????' AND position BETWEEN 0 AND 1e9",
     ),
     "aliases": Table(f"name TEXT NOT NULL UNIQUE, {_CLASS}"),
-    # What labels of a class, or with none of any class, may say. `choices` is a JSON list.
-    "attributes": Table(f"{_CLASS}, name TEXT NOT NULL, choices TEXT NOT NULL DEFAULT '[]'"),
+    # What labels of a class, or with none of any class, may say. `choices` and `keys` are JSON.
+    "attributes": Table(
+        f"""{_CLASS}, name TEXT NOT NULL, choices TEXT NOT NULL DEFAULT '[]',
+        keys TEXT NOT NULL DEFAULT '[]'""",
+    ),
+    "actor_names": Table("name TEXT NOT NULL UNIQUE"),
+    "locks": Table("name TEXT NOT NULL UNIQUE", "name = 'scheme'"),
     "subject_names": Table(f"{_SUBJECT} UNIQUE, name TEXT NOT NULL, {_IN_ITS_CLIP}"),
     # An actor's boxes. `id` is the subject's, and `lineage` is the same in every copy of a project.
     "tracks": Table(
@@ -94,10 +104,11 @@ WORK = {
         "number BETWEEN 1 AND 1e9",
     ),
     # A point event ends where it starts. A text tier's label has `text` and no class.
-    # `attributes` is a JSON object of values by name.
+    # `attributes` is a JSON object of values by name. `actor` is who does it, if the subject is
+    # a whole scene or otherwise does not say.
     "labels": Table(
         f"""{_SUBJECT}, {_CLASS}, {_TIMES}, {_SIGNED}, {_TIER}, text TEXT, attributes TEXT,
-        note TEXT, {_IN_ITS_CLIP}""",
+        note TEXT, actor TEXT, {_IN_ITS_CLIP}""",
         """0 <= start_s AND start_s <= end_s AND end_s < 1e9
         AND (class_id IS NULL) = (text NOT NULL)""",
     ),
