@@ -59,6 +59,6 @@ def actors(
             feedback=feedback,
         )
     if found:
-        tubes = sum(len(tracks) for _, tracks in found)
+        tubes = sum(len(video.tracks) for video in found)
         say(f"Wrote {counted(tubes, 'tube')} of {counted(len(found), 'video')}")
     finish(errors)

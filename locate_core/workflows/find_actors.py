@@ -67,7 +67,7 @@ def write_actors(
             _check_new(save_state, out)
         model = options.load_model(feedback)
         found, errors = _watch(model, videos, options, fps, feedback)
-        found = [VideoTracks(video, tubes[:top]) for video, tubes in found]
+        found = [VideoTracks(video, tubes[:top]) for video, tubes, _ in found]
         if found:
             write_tracks(out, found, format_name)
             if save_state:
