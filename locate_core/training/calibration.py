@@ -15,6 +15,7 @@ _USUAL = Calibration(slope=1.7, shift=0)  # what little evidence falls back on
 _USUAL_THRESHOLD = 0.25
 _FITTED_PER_SPAN = 2  # the long tail of weak guesses, which nobody sees, would bend the curve
 _TRUST, _CLASS_TRUST = 2.0, 4.0
+_SURE_F1 = 0.7
 _SPANS_TO_TELL = 30  # a class with fewer mostly takes the F1 of the typical class
 
 
@@ -50,14 +51,18 @@ def calibrate(ranking: Ranking) -> Calibrated:
     calibration = Calibration(
         slope=slope, length=length, shift=shift, class_shifts=dict(zip(names, shifts, strict=True))
     )
-    order = np.argsort(-calibration.chance(ranking.scores, lengths_s, labels))
+    chances = calibration.chance(ranking.scores, lengths_s, labels)
+    order = np.argsort(-chances)
     counts = np.array([ranking.true_counts[name] for name in names])
     f1 = np.array(
         [_best_f1(right[order][labels[order] == n], ranking.true_counts[n]) for n in names]
     )
     typical = np.average(f1, weights=counts.clip(max=_SPANS_TO_TELL))
     shrunk = (counts * f1 + _SPANS_TO_TELL * typical) / (counts + _SPANS_TO_TELL)
-    *own, rest = (np.r_[shrunk, typical] / 2).clip(0.1, 0.5).round(2).tolist()
+    # Few takes cannot lift the curve far, so a new class's chances may all be too modest.
+    modest = np.quantile(chances[top][right[top]], 0.1) if right[top].any() else 1
+    most = 0.5 if typical < _SURE_F1 else np.clip(modest, 0.1, 0.5)
+    *own, rest = (np.r_[shrunk, typical] / 2).clip(0.1, most).round(2).tolist()
     return Calibrated(calibration, rest, dict(zip(names, own, strict=True)))
 
 

@@ -2,12 +2,15 @@ import json
 import math
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from locate_core.errors import InputError
 from locate_core.labels.formats import read_labels
 from locate_core.labels.span import Span
+from locate_core.metrics.detection import rank
 from locate_core.motion.formats.options import ReadOptions
+from locate_core.training.calibration import calibrate
 from locate_core.training.data.batches import Batches
 from locate_core.training.data.dataset import Dataset, TrainingTake, hold_out
 from locate_core.training.data.sources import from_folder, with_unlabelled
@@ -129,3 +132,21 @@ def test_unlabelled_takes_never_bring_a_validation_take_back_in(tmp_path):
 def test_a_bad_setting_is_named(change, cause):
     with pytest.raises(InputError, match=cause):
         recipe_for("default", [change])
+
+
+def test_a_class_that_is_always_right_is_shown_however_modest_its_scores():
+    truth = {"a": [Span("wave", 3 * n, 3 * n + 2) for n in range(3)]}
+    guesses = {"a": [replace(span, score=0.2) for span in truth["a"]]}
+    calibration, _, thresholds = calibrate(rank(truth, guesses))
+    [chance] = calibration.chance(np.array([0.2]), np.array([2.0]), ["wave"])
+    assert chance >= thresholds["wave"] - 0.005
+
+
+def test_a_hard_class_shows_weaker_proposals_than_an_easy_one():
+    truth = {"a": [Span(name, 3 * n, 3 * n + 2) for name in ("easy", "hard") for n in range(60)]}
+    missed = [s.label == "hard" and n % 4 > 0 for n, s in enumerate(truth["a"])]
+    spans = zip(truth["a"], missed, strict=True)
+    guesses = {"a": [Span(s.label, s.start_s + 1.5 * off, s.end_s + off, 0.5) for s, off in spans]}
+    calibration, _, thresholds = calibrate(rank(truth, guesses))
+    assert thresholds["hard"] < thresholds["easy"] - 0.1
+    assert calibration.class_shifts["hard"] < calibration.class_shifts["easy"]
