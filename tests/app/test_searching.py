@@ -102,8 +102,9 @@ def test_more_like_a_span_then_refine_then_label_them_all(user):
 
 
 def test_nothing_fits_and_filters_and_duplicates(user):
-    panel = search(user, "xylophone")
-    assert not panel.moments and "Nothing fits" in panel.reading.text()
+    panel = search(user, "cartwheel")
+    assert "Nothing fits well" in panel.reading.text()
+    assert panel.moments and all(hit.weak for hit in panel.moments)
     assert search(user, "walk").moments
     panel.filtering.trigger()
     panel.form.name.setText("no such take")
