@@ -11,6 +11,7 @@ from app.controllers.spans import END, START, SpanEditor
 from app.controllers.tracks import TrackEditor
 from app.dialogs import read_options
 from app.dialogs.actor_options import ActorOptionsDialog
+from app.dialogs.compare import CompareDialog
 from app.dialogs.dashboard import DashboardDialog
 from app.dialogs.export_clips import ExportClipsDialog
 from app.dialogs.help import show_keys, show_palette
@@ -130,6 +131,13 @@ def _shift_confidence(percent: int, w: Workspace) -> None:
     slider.setValue(slider.value() + percent)
 
 
+def _clips_in_hand(w: Workspace) -> list[int]:
+    """The ids of the selected hits' clips, if those are in sight, or else of the library's."""
+    if w.search.grid.rows() and not w.search.grid.visibleRegion().isEmpty():
+        return [moment.clip_id for moment in w.search.chosen()]
+    return [clip.id for clip in w.library.selected()]
+
+
 def _more_like(w: Workspace) -> None:
     w.search.more_like()
     w.bring_up(w.search)
@@ -142,6 +150,8 @@ def menus() -> dict[str, list[Action | None]]:
         "File": [
             Action("open_files", "Open takes or videos…", lambda w: w.files.open_files(), "Ctrl+O", "file-plus-outline"),
             Action("open_folder", "Open a folder…", lambda w: w.files.open_folder(), "Ctrl+Shift+O", "folder-plus-outline"),
+            Action("watch", "Watch a folder…", lambda w: w.library_editor.ask_watch(), icon="folder-sync-outline"),
+            Action("unwatch", "Stop watching a folder…", lambda w: w.library_editor.ask_unwatch()),
             None,
             Action("new_project", "New project…", lambda w: w.files.new_project(), "Ctrl+N"),
             Action("open_project", "Open a project…", lambda w: w.files.open_project()),
@@ -203,6 +213,8 @@ def menus() -> dict[str, list[Action | None]]:
             Action("done", "Marked done", lambda w: w.library.toggle_state(State.DONE), when=_clip, checked=partial(_in_state, State.DONE)),
             Action("flag", "Flagged", lambda w: w.library.toggle_state(State.FLAGGED), "!", when=_clip, checked=partial(_in_state, State.FLAGGED)),
             Action("note", "Write a note…", lambda w: w.library.write_note(), "Ctrl+M", when=_clip),
+            Action("favourite", "Favourite", lambda w: w.library_editor.toggle_tag(_clips_in_hand(w)), "*", "star-outline", _clip),
+            Action("tag", "Tag…", lambda w: w.library_editor.ask_tag(_clips_in_hand(w)), "#", "pound", _clip),
             None,
             Action("next_clip", "Next clip", lambda w: w.library.step(1), "PgDown"),
             Action("previous_clip", "Previous clip", lambda w: w.library.step(-1), "PgUp"),
@@ -236,8 +248,9 @@ def menus() -> dict[str, list[Action | None]]:
             Action("good", "A good hit", lambda w: w.search.judge(good=True), "G", "thumb-up-outline", _hits),
             Action("bad", "A bad hit", lambda w: w.search.judge(good=False), "Shift+G", "thumb-down-outline", _hits),
             None,
+            Action("compare", "Compare the selected hits", lambda w: CompareDialog(w, w.session, w.search.chosen()).open(), "Ctrl+Shift+C", "compare", _hits),
             Action("label_hits", "Label the hits…", lambda w: w.ask_class(w.search.label), icon="tag-multiple-outline", when=_hits),
-            Action("export_moments", "Export the motion…", lambda w: ExportClipsDialog(w, w.session, w.search.wanted()).open(), "Ctrl+Shift+E", "export-variant"),
+            Action("export_moments", "Export the motion…", lambda w: ExportClipsDialog(w, w.session, w.search.wanted(), w.search.words()).open(), "Ctrl+Shift+E", "export-variant"),
             Action("collect", "Add to a collection…", lambda w: w.search.collect(), "C", "bookmark-plus-outline"),
             Action("uncollect", "Take out of the collection", lambda w: w.search.uncollect(), when=_collection),
             Action("rename_collection", "Rename the collection…", lambda w: w.search.rename_collection(), when=_collection),
@@ -274,6 +287,8 @@ def menus() -> dict[str, list[Action | None]]:
             _toggle("body", "Show the body", "B", "human"),
             _toggle("skeleton", "Show the skeleton", "J", "bone"),
             _toggle("trail", "Show the trail", "T", "map-marker-path"),
+            Action("character", "Choose the character…", lambda w: w.files.choose_character(), icon="account-edit-outline"),
+            Action("no_character", "Use no character", lambda w: w.session.character.choose(None)),
             Action("smpl_bodies", "Use my SMPL files…", lambda w: w.files.choose_bodies()),
             Action("built_in_body", "Use the built-in body", lambda w: w.session.set_body_folder(None), when=lambda w: w.session.preferences.body_folder),
             None,

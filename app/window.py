@@ -54,7 +54,8 @@ class Window(QMainWindow):
         self.workspace.session.start(media)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        if any(url.isLocalFile() for url in event.mimeData().urls()):
+        from_outside = not event.source()  # and not a hit on its way out
+        if from_outside and any(url.isLocalFile() for url in event.mimeData().urls()):
             event.setDropAction(
                 Qt.DropAction.CopyAction
             )  # A move would have the source delete them.

@@ -13,6 +13,7 @@ from app.commands import Commands
 from app.controllers.backups import BackupService
 from app.controllers.exchange import LABEL_SUFFIXES, Exchange
 from app.controllers.files import Files
+from app.controllers.library import LibraryEditor
 from app.controllers.proposals import ProposalScheduler
 from app.controllers.retracking import Retracker
 from app.controllers.review import Review
@@ -57,6 +58,7 @@ class Workspace(QMainWindow):
         self.scheduler, self.retracker = ProposalScheduler(session), Retracker(session)
         self.backups = BackupService(session)
         self.files, self.exchange = Files(session, self.ask), Exchange(session, self.ask)
+        self.library_editor = LibraryEditor(session, self.ask)
         self.commands = commands = Commands(self)
 
         self.video_view = VideoView(session)

@@ -11,6 +11,7 @@ from app.jobs.reporter import Reporter
 from app.state.session import Session
 from app.widgets.picker import Choice, pick
 from locate_core.errors import InputError
+from locate_core.motion.animation.character import CHARACTER_READERS
 from locate_core.motion.formats import READERS
 from locate_core.project import backups, clip_edits, relinking
 from locate_core.project.project import SUFFIX, Project
@@ -105,6 +106,12 @@ class Files(QObject):
     def choose_model(self) -> None:
         for path in self._ask.paths("Choose a training run's folder", Mode.Directory):
             self._session.models.use(str(path))
+
+    def choose_character(self) -> None:
+        patterns = " ".join(f"*{suffix}" for suffix in CHARACTER_READERS)
+        kinds = f"Rigged characters ({patterns})", "All files (*)"
+        for path in self._ask.paths("Choose the project's character", Mode.ExistingFile, *kinds):
+            self._session.character.choose(path)
 
     def choose_bodies(self) -> None:
         from locate_core.body.licensed import body_files  # a slow import

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from app.jobs.reporter import Reporter
-from locate_core.errors import InputError
 from locate_core.locate.card import identity
 from locate_core.motion.formats.options import ReadOptions
 from locate_core.project.records import Clip
@@ -19,7 +17,7 @@ from locate_core.workflows.analysis import Analyser
 from locate_core.workflows.propose import BatchResult
 
 if TYPE_CHECKING:
-    from locate_core.motion.export.options import ExportOptions
+    pass
 
 
 def propose_and_index(
@@ -32,21 +30,6 @@ def example(
     query: str, path: Path, model: str, options: ReadOptions, _reporter: Reporter
 ) -> Example:
     return read_example(query, path, model, options)
-
-
-def export_moments(
-    cuts: Sequence[tuple[Clip, ExportOptions, Path]], reporter: Reporter
-) -> list[InputError]:
-    """Returns the errors of those that failed. The others are written all the same."""
-    from locate_core.motion.export import export_take
-
-    faults = []
-    for clip, options, path in reporter.track(cuts, "Exporting"):
-        try:
-            export_take(clip.path, path, options, clip.options)
-        except InputError as error:
-            faults.append(error)
-    return faults
 
 
 @lru_cache(1)

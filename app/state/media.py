@@ -5,6 +5,9 @@ from pathlib import Path
 from typing import TypeAlias
 
 from locate_core.arrays import Floats
+from locate_core.motion.animation.animation import Animation
+from locate_core.motion.animation.character import Character
+from locate_core.motion.animation.retargeting import character_figure
 from locate_core.motion.library import Kind
 from locate_core.motion.motion import Motion
 from locate_core.motion.posing.figure import Figure, figure_for
@@ -60,6 +63,18 @@ def on_licensed_bodies(take: Take, folder: Path) -> Take:
             for p in take.performers
         )
     )
+
+
+def on_character(take: Take, character: Character) -> Take:
+    return Take(
+        tuple(replace(p, figure=character_figure(character, p.motion)) for p in take.performers)
+    )
+
+
+def previewed(animation: Animation) -> Take:
+    """An export as the viewer shows it."""
+    motion = animation.motion()
+    return Take((Performer(motion, animation.figure(), motion.energy(ENERGY_FPS)),))
 
 
 def clip_as_read_for(project: Project, moment: Moment) -> Clip | None:

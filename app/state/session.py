@@ -9,9 +9,10 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from app.jobs.clip_loader import ClipLoader
 from app.jobs.project_jobs import ProjectJobs
 from app.state.annotations import Annotations
+from app.state.character import ProjectCharacter
 from app.state.detections import Detections
 from app.state.history import History
-from app.state.media import Loaded, Media, Performer, Take, on_licensed_bodies
+from app.state.media import Loaded, Media, Performer, Take, on_character, on_licensed_bodies
 from app.state.models import Models
 from app.state.playback import Playback
 from app.state.preferences import Preferences
@@ -56,6 +57,10 @@ class Session(QObject):
             ClipLoader(self),
         )
         self.jobs = ProjectJobs(project, self.failed.emit, self.alerted.emit, self)
+        self.character = ProjectCharacter(project, self)
+        self.character.changed.connect(self._change_character)
+        self.character.noticed.connect(self.noticed)
+        self.character.failed.connect(self.failed)
         self._then: Callable[[], object] | None = None
         self.history.replayed.connect(self._replayed)
         self.history.failed.connect(self.failed)
@@ -157,6 +162,7 @@ class Session(QObject):
     def _loaded(self, loaded: Loaded) -> None:
         assert self.clip
         scan, self.media = loaded
+        self._put_on_character()
         self.fault, then = scan.error, self._then
         self.playback.reset(scan.clock if self.media else Clock(1, 1))
         self.store({self.clip.id: scan})
@@ -164,6 +170,17 @@ class Session(QObject):
         self._load_smpl_body()
         if then and self.media:
             then()
+
+    def _put_on_character(self) -> None:
+        if self.take and self.character.loaded:
+            self.media = on_character(self.take, self.character.loaded)
+
+    def _change_character(self) -> None:
+        if self.take and not self.character.loaded:
+            self.open_clip(self.clip)
+        else:
+            self._put_on_character()
+            self.body_changed.emit()
 
     def set_body_folder(self, folder: Path | None) -> None:
         self.preferences.body_folder = folder
@@ -175,12 +192,15 @@ class Session(QObject):
 
         def loaded(take: Take) -> None:
             self.media = take
+            self._put_on_character()  # if one was chosen meanwhile
             self.body_changed.emit()
 
         take, folder = self.take, self.preferences.body_folder
-        if take and folder and take.motion.smpl and self.project.commercial:
+        if not (take and folder and take.motion.smpl) or self.character.loaded:
+            return
+        if self.project.commercial:
             self.noticed.emit("Showing the built-in body, as SMPL's licence is non-commercial")
-        elif take and folder and take.motion.smpl:
+        else:
             self.loader.current.run(
                 lambda: on_licensed_bodies(take, folder),
                 loaded,

@@ -136,7 +136,7 @@ class Project:
     def setting(self, name: str) -> Any:
         return self.database.value("SELECT value FROM settings WHERE name = ?", name)
 
-    def set_setting(self, name: str, value: float | str | None) -> None:
+    def set_setting(self, name: str, value: float | str | bytes | None) -> None:
         sql = "INSERT OR REPLACE INTO settings (name, value) VALUES (?, ?)"
         self.database.query(sql, name, value)
 

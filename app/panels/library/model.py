@@ -9,8 +9,11 @@ from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelInde
 from app.state.session import Session
 from app.widgets.basic import clock_text, tooltip
 from locate_core.motion.library import Kind
+from locate_core.project import library_edits
+from locate_core.project.library_edits import FAVOURITE
 from locate_core.project.project import Project
 from locate_core.project.records import Clip, State
+from locate_core.project.store.edit import Edit
 from locate_core.text import counted
 
 Index: TypeAlias = QModelIndex | QPersistentModelIndex
@@ -26,10 +29,12 @@ class ClipList(QAbstractListModel):
         self.ids: list[int] = []  # of the rows, in order
         self.copies: dict[int, int] = {}  # for each take that has a copy, one of them
         self.worth: dict[int, float] = {}  # how much each would teach the model
+        self.tags = library_edits.tags(session.project)
         self.filters: dict[str, Callable[[Clip], object]] = {
             "All": lambda clip: True,
             "To do": lambda clip: not clip.done,
             **{state.capitalize(): partial(_is_in, state) for state in State},
+            "Favourites": lambda clip: FAVOURITE in self.tags.get(clip.id, ()),
             "Videos": lambda clip: clip.kind == Kind.VIDEO,
             "With trouble": lambda clip: clip.error or clip.changed or clip.doubts,
             "Duplicates": lambda clip: clip.id in self.copies,
@@ -44,18 +49,25 @@ class ClipList(QAbstractListModel):
         self._text, self._filter, self._order = "", "All", "As added"
         self._changed_meanwhile: set[int] = set()
         session.library_changed.connect(self._refresh)
+        session.edited.connect(self._retag)
         self._refresh(None)
 
     def arrange(self, text: str, which: str, order: str) -> None:
-        """`text` is looked for in names and notes."""
+        """`text` is looked for in names, notes and tags."""
         self.beginResetModel()
         self._text, self._filter, self._order = text.strip().casefold(), which, order
         passing = filter(self.filters[which], self.clips.values())
-        found = [
-            c for c in passing if self._text in c.key.casefold() or self._text in c.note.casefold()
-        ]
+        found = [clip for clip in passing if self._text in self._words(clip).casefold()]
         self.ids = [clip.id for clip in sorted(found, key=self.orders[order])]
         self.endResetModel()
+
+    def _words(self, clip: Clip) -> str:
+        return "\n".join([clip.key, clip.note, *self.tags.get(clip.id, ())])
+
+    def _retag(self, edit: Edit) -> None:
+        if "tags" in edit.tables():
+            self.tags = library_edits.tags(self._session.project)
+            self.touched.emit()
 
     def set_copies(self, groups: list[list[int]]) -> None:
         self.copies = {clip_id: group[clip_id == group[0]] for group in groups for clip_id in group}
@@ -74,6 +86,7 @@ class ClipList(QAbstractListModel):
     def _list(self, clips: list[Clip]) -> None:
         same = [clip.id for clip in clips] == list(self.clips)
         self.clips = {clip.id: clip for clip in clips}
+        self.tags = library_edits.tags(self._session.project)
         self._reread(self._changed_meanwhile)
         if same:
             self.touched.emit()
@@ -106,6 +119,7 @@ class ClipList(QAbstractListModel):
             "video" if clip.kind == Kind.VIDEO else "",
             f"{clip.people} people" if clip.people > 1 else "",
             counted(clip.label_count, "label") if clip.label_count else "",
+            " ".join("★" if t == FAVOURITE else f"#{t}" for t in self.tags.get(clip.id, ())),
             f"same as {twin.key}" if twin else "",
             " ".join(clip.note[:200].split()),
         ]

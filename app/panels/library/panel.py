@@ -24,6 +24,8 @@ _MENU = (
     "done",
     "flag",
     "note",
+    "favourite",
+    "tag",
     "propose",
     "frame_rate",
     "up_axis",
@@ -41,7 +43,9 @@ class Library(QWidget):
         super().__init__()
         self._session = session
         self.clips = clips = ClipList(session)
-        self.filter = QLineEdit(placeholderText="Filter by name or note", clearButtonEnabled=True)
+        self.filter = QLineEdit(
+            placeholderText="Filter by name, note or tag", clearButtonEnabled=True
+        )
         TypingGuard(self.filter)
         self.which, self.order = combo(clips.filters), combo(clips.orders)
         self.order.setToolTip(

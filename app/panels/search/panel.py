@@ -7,9 +7,10 @@ from PySide6.QtGui import QAction, QDropEvent
 from PySide6.QtWidgets import QInputDialog, QLineEdit, QWidget
 
 from app.controllers.proposals import ProposalScheduler
+from app.panels.search.dragging import DragOut
 from app.panels.search.filters import FilterForm
 from app.panels.search.searcher import Searcher
-from app.panels.search.tiles import tile_for
+from app.panels.search.tiles import tile_for, told_apart
 from app.state.media import clip_as_read_for
 from app.state.session import Session
 from app.widgets.basic import column, combo, text_label, toolbar
@@ -24,8 +25,8 @@ from locate_core.project.store.edit import Edit
 from locate_core.search.query import Answer, Filters
 from locate_core.text import counted
 
-_BUTTONS = ("good", "bad", "more_like", None, "collect", "label_hits", "export_moments")
-_COLLECTION_MENU = ("uncollect", "rename_collection", "remove_collection")
+_BUTTONS = ("good", "bad", "more_like", "compare", None, "collect", "label_hits", "export_moments")
+_MENU = ("favourite", "tag", "uncollect", "rename_collection", "remove_collection")
 _HINT = (
     "Try “kick”, “run then jump”, “turn 180” or “a person sits down slowly”. For more like "
     "something, select a span and press Ctrl+L, or drop a take on the box."
@@ -76,8 +77,9 @@ class Search(QWidget):
             self, top, self.form, self.reading, self.grid, self.collections, bottom
         ).setStretchFactor(self.grid, 1)
         self.grid.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
-        self.grid.addActions([actions[name] for name in (*_BUTTONS, *_COLLECTION_MENU) if name])
+        self.grid.addActions([actions[name] for name in (*_BUTTONS, *_MENU) if name])
 
+        self.drag_out = DragOut(self.grid, session, self.chosen, self.words)
         self.form.changed.connect(self._filter)
         self.searcher.answered.connect(self._answered)
         self.grid.pressed.connect(self._pressed)
@@ -96,6 +98,12 @@ class Search(QWidget):
         hits = () if self.collection_id else self._answer.hits
         sure = [moment for moment, hit in zip(self.moments, hits, strict=False) if not hit.weak]
         return [self.moments[row] for row in self.grid.rows()] or sure or self.moments
+
+    def words(self) -> str:
+        """What the moments on show are known by: the sentence searched for, or their collection."""
+        named = (c.name for c in self._session.project.collections() if c.id == self.collection_id)
+        query = self.searcher.query
+        return next(named, query if isinstance(query, str) else "")
 
     def wanted(self) -> list[Moment]:
         """What to export or collect: the selection in the timeline, if there is one."""
@@ -218,13 +226,8 @@ class Search(QWidget):
             self.searcher.marks.get(_plain(m))
             for m in (self.moments if self.collection_id else answer.hits)
         ]
-        self.grid.set_tiles(
-            [
-                tile_for(c, m, good)
-                for c, m, good in zip(clips, self.moments, marks, strict=True)
-                if c
-            ]
-        )
+        shown = zip(clips, self.moments, marks, strict=True)
+        self.grid.set_tiles(told_apart([tile_for(c, m, good) for c, m, good in shown if c]))
         self._playing = self._playing if keep else -1
         self.grid.choose(self._playing)
         self.reading.setText(self._caption())

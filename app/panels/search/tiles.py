@@ -1,6 +1,10 @@
 """A moment as a thumbnail."""
 
+import re
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache, partial
+from itertools import takewhile
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +21,7 @@ from locate_core.project.records import Clip, Moment
 from locate_core.search.query import Hit
 
 _MOST_FRAMES = 48
+_SHORT = 18  # characters, which fit under a thumbnail
 _BADGES = {True: ("thumb-up", "#44bb99"), False: ("thumb-down", WARNING)}
 
 
@@ -44,3 +49,31 @@ def _pictures(clip: Clip, moment: Moment, moving: bool) -> list[Picture]:
 @lru_cache(4)
 def _motion(path: Path, options: ReadOptions, _stamp: str | None) -> Motion:
     return read_motion(path, options)
+
+
+def distinguished(keys: Sequence[str]) -> list[str]:
+    """Clips' keys, with the whole words that they all start and end with left out."""
+    words = [re.findall(r"[^/_ .-]+|.", key) for key in keys]
+    if len(set(keys)) < 2:
+        return list(keys)
+    head = _shared(words)
+    tail = _shared([each[head:][::-1] for each in words])
+    return [
+        "".join(each[head : len(each) - tail]) or key for key, each in zip(keys, words, strict=True)
+    ]
+
+
+def _shared(lists: Sequence[Sequence[str]]) -> int:
+    """How many first words they all have in common."""
+    return len(list(takewhile(lambda words: len(set(words)) == 1, zip(*lists, strict=False))))
+
+
+def told_apart(tiles: Sequence[Tile]) -> list[Tile]:
+    """With long titles cut down to what differs among them."""
+    titles = distinguished([tile.title for tile in tiles])
+    return [
+        replace(tile, title=f"…{title}")
+        if len(tile.title) > _SHORT and title != tile.title
+        else tile
+        for tile, title in zip(tiles, titles, strict=True)
+    ]

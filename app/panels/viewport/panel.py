@@ -7,9 +7,8 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QStackedLayout, QToolButton, QWidget
 
 from app.panels.video.view import VideoView
-from app.panels.viewport import opengl
 from app.panels.viewport.captions import Captions
-from app.panels.viewport.sketch_view import SketchView
+from app.panels.viewport.pictures import draw_stage
 from app.panels.viewport.stage import Stage
 from app.state.session import Session
 from app.widgets.basic import button, column, row, text_label, toolbar
@@ -27,6 +26,7 @@ _FOR_TAKES = (
     "body",
     "skeleton",
     "trail",
+    "character",
     None,
     "next_subject",
 )
@@ -76,8 +76,7 @@ class Viewer(QWidget):
 
         self._add_page(video_view)
         self.picture: QWidget = QWidget()
-        if reason := opengl.prepare() or self._draw_mesh():
-            self._draw_sketch(reason)
+        draw_stage(stage, self._use, self)
         session.clip_changed.connect(self._show_clip)
         session.body_changed.connect(self._show_clip)
         session.library_changed.connect(self._show_warnings)
@@ -95,26 +94,14 @@ class Viewer(QWidget):
         layout.addStretch()
         return page
 
-    def _draw_mesh(self) -> str | None:
-        try:
-            from app.panels.viewport.mesh_view import MeshView  # This import loads the GL library.
-        except (ImportError, AttributeError, OSError) as error:
-            return f"the OpenGL library did not load ({error})"
-        view = MeshView(self._stage)
-        view.failed.connect(self._draw_sketch, Qt.ConnectionType.QueuedConnection)
-        self._use(view)
-        return None
-
-    def _draw_sketch(self, reason: str) -> None:
-        self._gl_note = f"Showing a skeleton, because {reason}. Labelling works as usual."
-        self._use(SketchView(self._stage))
-        self._show_clip()
-
-    def _use(self, picture: QWidget) -> None:
+    def _use(self, picture: QWidget, no_gl_reason: str) -> None:
         self.picture.deleteLater()
         self.picture = picture
         picture.installEventFilter(self._stage)
         self._add_page(picture)
+        if no_gl_reason:
+            self._gl_note = f"Showing a skeleton, because {no_gl_reason}. Labelling works as usual."
+            self._show_clip()
 
     def _add_page(self, picture: QWidget) -> None:
         picture.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
