@@ -17,6 +17,7 @@ from PySide6.QtWidgets import (
     QTreeWidgetItem,
     QWidget,
 )
+from shiboken6 import isValid
 
 from app.jobs.threads import ThreadRunner
 from app.panels.viewport.pictures import StageView
@@ -240,11 +241,14 @@ class ExportClipsDialog(QDialog):
 
         def done(result: tuple[list[Path], list[InputError]]) -> None:
             written, faults = result
-            count = len(cuts) if written and not faults else len(written)
-            session.noticed.emit(f"Exported {counted(count, 'moment')} to {folder}")
+            if written:
+                count = len(written) if faults else len(cuts)
+                session.noticed.emit(f"Exported {counted(count, 'moment')} to {folder}")
+            if written and isValid(self):  # Otherwise it stays open, with its ticks and names.
+                self.accept()
             if faults:
                 others = f" ({len(faults) - 1} more failed too)" if len(faults) > 1 else ""
                 session.alerted.emit(InputError(faults[0].cause + others, faults[0].path))
 
+        self.summary.setText("Exporting…")
         session.jobs.run_in_process("Exporting", partial(write_cuts, cuts, folder, settings), done)
-        self.accept()
