@@ -137,5 +137,5 @@ def test_a_watched_folder_fills_the_library(user, sample, tmp_path):
 
 def test_captions_keep_what_tells_files_apart():
     keys = ["shoot/dataset-1_walk_happy_001", "shoot/dataset-1_run_tired_001"]
-    assert distinguished(keys) == ["walk_happy", "run_tired"]
-    assert distinguished(["a_b", "a_b_c"]) == ["a_b", "_c"]
+    assert distinguished(keys) == ["walk happy", "run tired"]
+    assert distinguished([keys[0], f"{keys[0]}_b"]) == [keys[0], "b"]

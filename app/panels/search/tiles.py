@@ -1,10 +1,10 @@
 """A moment as a thumbnail."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
-from itertools import takewhile
 from pathlib import Path
 
 import numpy as np
@@ -52,28 +52,20 @@ def _motion(path: Path, options: ReadOptions, _stamp: str | None) -> Motion:
 
 
 def distinguished(keys: Sequence[str]) -> list[str]:
-    """Clips' keys, with the whole words that they all start and end with left out."""
-    words = [re.findall(r"[^/_ .-]+|.", key) for key in keys]
-    if len(set(keys)) < 2:
-        return list(keys)
-    head = _shared(words)
-    tail = _shared([each[head:][::-1] for each in words])
+    """Clips' keys, with long ones less the words that most of them have, if they stay distinct."""
+    words = {key: re.findall(r"[^/_ .-]+", key) for key in keys}
+    uses = Counter(word for each in words.values() for word in set(each))
+    short = {
+        key: " ".join(word for word in each if uses[word] <= len(words) / 2)
+        for key, each in words.items()
+    }
+    repeats = Counter(short.values())
     return [
-        "".join(each[head : len(each) - tail]) or key for key, each in zip(keys, words, strict=True)
+        short[key] if len(key) > _SHORT and short[key] and repeats[short[key]] == 1 else key
+        for key in keys
     ]
-
-
-def _shared(lists: Sequence[Sequence[str]]) -> int:
-    """How many first words they all have in common."""
-    return len(list(takewhile(lambda words: len(set(words)) == 1, zip(*lists, strict=False))))
 
 
 def told_apart(tiles: Sequence[Tile]) -> list[Tile]:
-    """With long titles cut down to what differs among them."""
     titles = distinguished([tile.title for tile in tiles])
-    return [
-        replace(tile, title=f"…{title}")
-        if len(tile.title) > _SHORT and title != tile.title
-        else tile
-        for tile, title in zip(tiles, titles, strict=True)
-    ]
+    return [replace(tile, title=title) for tile, title in zip(tiles, titles, strict=True)]
