@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QSlider, QWidget
+from PySide6.QtWidgets import QDialog, QLabel, QSlider, QWidget
 
 from app.jobs.threads import ThreadRunner
 from app.panels.search.tiles import distinguished
@@ -12,7 +12,7 @@ from app.panels.viewport.pictures import StageView
 from app.state.media import Take, clip_as_read_for, previewed
 from app.state.playback import Playback
 from app.state.session import Session
-from app.widgets.basic import button, clock_text, column, row, text_label
+from app.widgets.basic import button, clock_text, column, having, row, text_label
 from locate_core.errors import InputError
 from locate_core.labels.clock import Clock
 from locate_core.motion.animation.character import Character
@@ -47,11 +47,11 @@ class CompareDialog(QDialog):
             thread.run(
                 partial(_posed, clip, moment, session.character.loaded),
                 view.stage.set_take,
-                lambda error, caption=caption: caption.setText(str(error)),
+                partial(_show_error, caption),
             )
 
         frames = max(round(max(m.end_s - m.start_s for m in moments) * _FPS), 1)
-        self.slider = QSlider(Qt.Orientation.Horizontal, maximum=frames - 1)
+        self.slider = having(QSlider(Qt.Orientation.Horizontal), maximum=frames - 1)
         self.slider.actionTriggered.connect(self._scrub)
         pause = button("Play or pause", self._toggle, "play-pause")
         pause.setShortcut("Space")
@@ -80,6 +80,10 @@ class CompareDialog(QDialog):
             camera = view.stage.camera
             camera.yaw, camera.pitch, camera.distance_m = own.yaw, own.pitch, own.distance_m
             view.picture.update()
+
+
+def _show_error(caption: QLabel, error: InputError) -> None:
+    caption.setText(str(error))
 
 
 def _posed(clip: Clip, moment: Moment, character: Character | None) -> Take:

@@ -148,7 +148,10 @@ class ExportClipsDialog(QDialog):
             self.format.currentData(),
             self.fps.value(),
             self.travel.currentData(),
-            *(box.isChecked() for box in (self.origin, self.mirror, self.events, self.one_file)),
+            self.origin.isChecked(),
+            self.mirror.isChecked(),
+            self.events.isChecked(),
+            self.one_file.isChecked(),
             self.pattern.text(),
         )
 
