@@ -1,6 +1,6 @@
 """The figures of docs/exporting.md.
 
-    python -m benchmarks.exporting MIXAMO.fbx UNREAL.fbx [rotations|retargeting|loops|markers|speed]...
+    python -m benchmarks.exporting MIXAMO.fbx UNREAL.fbx [MEASURE]...
 
 `rotations` and `speed` need `blender` on the PATH.
 """

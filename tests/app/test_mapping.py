@@ -7,8 +7,9 @@ from locate_core.body.skeleton import Joint as J
 from locate_core.errors import InputError
 from locate_core.motion.formats import read_motion
 from locate_core.motion.formats.options import ReadOptions
-from locate_core.motion.rigs.mapping import RigMapping, UnmappedRigError
-from tests.motion.rigs import bvh_text, miss_m, write_bvh
+from locate_core.motion.rigs.mapping import KEY_JOINTS, RigMapping, UnmappedRigError
+from tests.motion.rigs import bvh_text, known_motion, miss_m, write_bvh
+from tests.motion.test_markers import write_trc
 
 
 @pytest.fixture
@@ -76,3 +77,14 @@ def test_a_wrong_choice_is_said_at_once(qtbot, dialog_for, tmp_path):
 def test_a_file_with_no_rig_has_no_dialog(dialog_for, sample):
     with pytest.raises(InputError, match="has no rig to map"):
         dialog_for(sample)
+
+
+def test_markers_of_an_unknown_set_open_in_the_dialog(qtbot, tmp_path):
+    path = write_trc(tmp_path / "a.trc", {f"M{j:d}": known_motion()[1][:, j] for j in KEY_JOINTS})
+    qtbot.addWidget(dialog := MappingDialog(None, path, ReadOptions()))
+    dialog.show()
+    for joint, box in dialog.joints.items():
+        box.setCurrentText(f"M{joint:d}")
+        box.activated.emit(box.currentIndex())
+    dialog.grab()
+    assert miss_m(read_motion(path, ReadOptions(mappings=(dialog.mapping,)))) < 0.001

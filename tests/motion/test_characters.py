@@ -233,3 +233,13 @@ def test_events_are_on_the_clips_own_clock(tmp_path, sample):
 def test_a_take_with_its_rig_can_pass_between_processes(tmp_path):
     motion = read_motion(write_gltf(tmp_path / "a.gltf", *gltf("kinect")))
     assert np.array_equal(bone_turns(pickle.loads(pickle.dumps(motion))), bone_turns(motion))
+
+
+@pytest.mark.parametrize("end_s", [1.03, 1.07])
+@pytest.mark.parametrize("travel", ["in_place", "root_motion"])
+def test_a_frame_or_two_can_be_placed_on_a_character(tmp_path, meshed, sample, end_s, travel):
+    options = ExportOptions(
+        1, end_s, 30, origin=True, character=meshed / "hero.glb", **{travel: True}
+    )
+    export_take(sample, out := tmp_path / "a.bvh", options)
+    assert np.abs(read_motion(out).joints[0, 0, [0, 2]]).max() < 1e-4

@@ -186,7 +186,7 @@ def _add_mesh(objects: _Objects, mesh: Body, bones: list[Long], binds: Floats) -
             Version=100,
             Indexes=vertices[held].astype("<i4"),
             Weights=weights[held],
-            Transform=np.linalg.inv(binds[node]),
+            Transform=np.linalg.pinv(binds[node]),
             TransformLink=binds[node],
         )
         cluster = objects.add("Deformer", f"cluster {node}", "SubDeformer", "Cluster", *about)

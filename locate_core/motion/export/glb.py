@@ -127,7 +127,7 @@ def _add_root(asset: _Asset, character: Character, node: int, hub: int) -> int:
             if hub in item.get(key, ()):
                 item[key][item[key].index(hub)] = root
     asset.append("nodes", {"name": character.rig.names[node], "children": [hub]})
-    unbind = np.linalg.inv(rest_matrices(*character.rig.rest)[[node]])
+    unbind = np.linalg.pinv(rest_matrices(*character.rig.rest)[[node]])
     for skin in document.get("skins", ()):
         if "inverseBindMatrices" in skin:
             accessor = document["accessors"][skin["inverseBindMatrices"]]
@@ -151,7 +151,7 @@ def _new_asset(character: Character) -> tuple[_Asset, list[int]]:
         tops = [asset.append("nodes", {"name": "Armature", "children": tops})]
     bones, to_metres = np.flatnonzero(character.is_bone), upright * character.metres_per_unit
     binds = rest_matrices(upright @ rig.rest[0], rig.rest[1] @ to_metres.T)[bones]
-    unbinds = np.linalg.inv(binds)
+    unbinds = np.linalg.pinv(binds)
     unbinds[:, :, 3] = [0, 0, 0, 1]  # exactly, as the standard asks
     skin = {
         "joints": bones.tolist(),
