@@ -14,6 +14,7 @@ from app.dialogs.actor_options import ActorOptionsDialog
 from app.dialogs.compare import CompareDialog
 from app.dialogs.dashboard import DashboardDialog
 from app.dialogs.export_clips import ExportClipsDialog
+from app.dialogs.go_to import ask_time
 from app.dialogs.help import show_keys, show_palette
 from app.dialogs.keys import KeysDialog
 from app.dialogs.model import ModelDialog
@@ -64,7 +65,12 @@ def _nameable(w: Workspace) -> object:
 
 
 def _several_subjects(w: Workspace) -> object:
-    return len(w.session.annotations.subjects) > 1
+    subjects = w.session.annotations.subjects.values()
+    return len(subjects) > 1 or any(map(w.session.selection.actors_of, subjects))
+
+
+def _labels(w: Workspace) -> object:
+    return w.session.selection.labels
 
 
 def _edges(w: Workspace) -> object:
@@ -102,7 +108,7 @@ def _toggle(part: str, title: str, keys: str, icon: str) -> Action:
     return Action(part, title, flip, keys, icon, _take, lambda w: w.stage.shown[part])
 
 
-def _name_as(name: str, w: Workspace) -> None:
+def label_as(name: str, w: Workspace) -> None:
     """Give that class to the span that is being marked, or else to the selection."""
     if w.session.selection.mark_s is None:
         w.review.relabel(name)
@@ -110,16 +116,18 @@ def _name_as(name: str, w: Workspace) -> None:
         w.spans.add(name, *w.spans.marked_s())
 
 
-def _name_by_digit(position: int, w: Workspace) -> None:
-    for action in list(w.session.annotations.classes.values())[position : position + 1]:
-        _name_as(action.name, w)
+def _press(key: str, w: Workspace) -> None:
+    w.coder.press(key)
 
 
 def _name_by_picker(w: Workspace) -> None:
-    if w.session.selection.mark_s is None:
-        w.ask_class(w.review.relabel)
-    else:
+    selection = w.session.selection
+    if selection.mark_s is not None:
         w.spans.mark_end()
+    elif selection.labels and all(label.text is not None for label in selection.labels):
+        w.labels.edit_text()
+    else:
+        w.ask_class(w.review.relabel)
 
 
 def _editor(w: Workspace) -> SpanEditor | TrackEditor:
@@ -174,7 +182,7 @@ def menus() -> dict[str, list[Action | None]]:
             Action("mark_start", "Mark a span's start", lambda w: w.spans.mark_start(), "I", "ray-start", _media),
             Action("mark_end", "Mark its end and name it", lambda w: w.spans.mark_end(), "O", "ray-end", _media),
             Action("relabel", "Relabel…", _name_by_picker, "R", "tag-outline", _nameable),
-            *(Action(f"class_{n}", f"Label as class {n}", partial(_name_by_digit, n - 1), str(n), when=_nameable) for n in range(1, 10)),
+            *(Action(f"class_{n}", f"Label as class {n}", partial(_press, str(n)), str(n), when=_media) for n in range(1, 10)),
             None,
             Action("set_start", "Set start to the playhead", lambda w: w.spans.set_edge(START), "[", when=_edges),
             Action("set_end", "Set end to the playhead", lambda w: w.spans.set_edge(END), "]", when=_edges),
@@ -183,6 +191,8 @@ def menus() -> dict[str, list[Action | None]]:
             Action("split", "Split at the playhead", lambda w: _editor(w).split(), "S", "content-cut", _media),
             Action("merge", "Merge", lambda w: _editor(w).merge(), "M", "arrow-collapse-horizontal", _selection),
             None,
+            Action("copy", "Copy", lambda w: w.labels.copy(), "Ctrl+C", when=_labels),
+            Action("paste", "Paste at the playhead", lambda w: w.labels.paste(), "Ctrl+V", when=lambda w: w.session.media and w.labels.copied),
             Action("select_all", "Select all", lambda w: w.session.selection.select(w.session.annotations.spans), "Ctrl+A", when=_media),
             Action("clear", "Select nothing", lambda w: w.review.clear(), "Esc", cancels_drag=True),
         ],
@@ -220,6 +230,7 @@ def menus() -> dict[str, list[Action | None]]:
             Action("previous_clip", "Previous clip", lambda w: w.library.step(-1), "PgUp"),
             Action("find", "Find a clip by name", lambda w: w.bring_up(w.library, w.library.filter), "Ctrl+Shift+F"),
             None,
+            Action("links", "Linked recordings…", lambda w: w.show_links(), "Ctrl+Shift+K", "link-variant", _media),
             Action("frame_rate", "Set the frame rate…", lambda w: read_options.ask_frame_rate(w, w.session, w.library.selected()), when=lambda w: w.session.clip and read_options.has_settable_rate(w.session.clip)),
             Action("up_axis", "Set which way is up…", lambda w: read_options.ask_up_axis(w, w.session, w.library.selected()), when=lambda w: w.session.clip and not w.session.video),
             Action("map_rig", "Map the rig…", lambda w: read_options.ask_mapping(w, w.session), when=lambda w: w.session.clip and w.session.clip.rig),
@@ -256,6 +267,18 @@ def menus() -> dict[str, list[Action | None]]:
             Action("rename_collection", "Rename the collection…", lambda w: w.search.rename_collection(), when=_collection),
             Action("remove_collection", "Remove the collection", lambda w: w.search.remove_collection(), when=_collection),
         ],
+        "Coding": [
+            Action("scheme", "Coding scheme…", lambda w: w.show_scheme(), icon="table-edit"),
+            Action("live", "Live coding", lambda w: w.coder.toggle_live(), "Ctrl+K", "record-circle-outline", checked=lambda w: w.coder.live),
+            Action("code_as", "Code as an actor…", lambda w: w.labels.ask_actor(), "Shift+P", when=_media),
+            None,
+            Action("attribute", "Set an attribute…", lambda w: w.labels.ask_value(), "V", when=lambda w: w.session.annotations.attributes_of(w.session.selection.spans)),
+            Action("label_note", "Write a note on the label", lambda w: w.bring_up(w.fields.parentWidget(), w.fields.note), "Ctrl+Shift+M", when=_labels),
+            Action("give_to_actor", "Give the labels to an actor…", lambda w: w.labels.give_to_actor(), when=_labels),
+            None,
+            Action("all_labels", "All labels", lambda w: w.show_labels(), "Ctrl+Shift+L", "table"),
+            Action("statistics", "Statistics…", lambda w: w.show_statistics(), icon="chart-gantt"),
+        ],
         "Classes": [
             Action("add_class", "Add a class…", lambda w: w.classes.add(), icon="plus"),
             Action("rename_class", "Rename the class…", lambda w: w.classes.rename(), icon="pencil-outline", when=_classes),
@@ -267,6 +290,7 @@ def menus() -> dict[str, list[Action | None]]:
         "Play": [
             Action("play", "Play or pause", lambda w: w.playback.set_playing(not w.playback.playing), "Space", "play", _media),
             Action("loop", "Loop the selection", lambda w: w.review.toggle_loop(), "L", "repeat", _media, lambda w: w.playback.loop),
+            Action("mute", "Mute", lambda w: w.speaker.toggle_mute(), checked=lambda w: w.speaker.muted),
             Action("slower", "Slower", lambda w: w.playback.shift_speed(-1), ","),
             Action("faster", "Faster", lambda w: w.playback.shift_speed(1), "."),
             None,
@@ -274,6 +298,7 @@ def menus() -> dict[str, list[Action | None]]:
             Action("frame_on", "One frame on", lambda w: w.playback.step(1), "Right", "chevron-right", _media),
             Action("second_back", "One second back", lambda w: w.playback.skip(-1), "Shift+Left", when=_media),
             Action("second_on", "One second on", lambda w: w.playback.skip(1), "Shift+Right", when=_media),
+            Action("go_to", "Go to a time…", lambda w: ask_time(w, w.playback), "Ctrl+G", when=_media),
             Action("start", "Go to the start", lambda w: w.playback.seek(0), "Home", "skip-previous", _media),
             Action("end", "Go to the end", lambda w: w.playback.step(w.playback.clock.frames), "End", "skip-next", _media),
         ],

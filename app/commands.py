@@ -28,6 +28,7 @@ class Commands(dict[str, QAction]):
         }
         self.menus = [self._menu(title, actions) for title, actions in table.items()]
         workspace.addActions(list(self.values()))
+        workspace.coder.keys_changed.connect(self._set_keys)
         self._set_keys()
 
     def remap(self, name: str, keys: QKeySequence) -> QAction | None:
@@ -47,12 +48,18 @@ class Commands(dict[str, QAction]):
         self._set_keys()
 
     def _set_keys(self) -> None:
+        """In live coding the scheme's keys come before the actions', and otherwise after."""
+        coder, taken = self._workspace.coder, set[str]()
+        claimed = coder.keys if coder.live else set()
         for action in self._table:
             built = self[action.name]
             keys = str(self._preferences.value(f"keys/{action.name}", action.keys))
-            built.setShortcuts([QKeySequence(text) for text in keys.split()])
+            own = [text for text in keys.split() if text.lower() not in claimed]
+            taken.update(map(str.lower, own))
+            built.setShortcuts([QKeySequence(text) for text in own])
             title = action.title.rstrip("…")
-            built.setToolTip(f"{title} ({key_text(built)})" if keys else title)
+            built.setToolTip(f"{title} ({key_text(built)})" if own else title)
+        coder.bind(taken)
 
     def refresh(self) -> None:
         for action in self._table:

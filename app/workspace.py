@@ -7,34 +7,45 @@ from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import QByteArray, Qt, QTimer
-from PySide6.QtWidgets import QDialog, QDockWidget, QMainWindow, QTabWidget, QWidget
+from PySide6.QtWidgets import QDialog, QDockWidget, QMainWindow, QSplitter, QTabWidget, QWidget
 
+from app.actions import label_as
 from app.commands import Commands
 from app.controllers.backups import BackupService
+from app.controllers.coding import Coder
 from app.controllers.exchange import LABEL_SUFFIXES, Exchange
 from app.controllers.files import Files
 from app.controllers.library import LibraryEditor
+from app.controllers.labels import LabelEditor
 from app.controllers.proposals import ProposalScheduler
 from app.controllers.retracking import Retracker
 from app.controllers.review import Review
 from app.controllers.spans import SpanEditor
+from app.controllers.speaker import Speaker
 from app.controllers.tracks import TrackEditor
 from app.dialogs.file_chooser import FileChooser
+from app.dialogs.links import LinksDialog, mention_offers
 from app.dialogs.messages import show_message
+from app.dialogs.scheme import SchemeDialog
+from app.dialogs.statistics import StatisticsDialog
 from app.jobs.runner import close_runners
 from app.panels.agreement import AgreementPanel
 from app.panels.labels.classes import ClassList, ask_class
+from app.panels.labels.fields import LabelFields
 from app.panels.labels.inspector import Inspector
 from app.panels.library.panel import Library
 from app.panels.search.panel import Search
 from app.panels.status import JobProgress, Status
+from app.panels.table.panel import LabelTable
 from app.panels.timeline.panel import Timeline
 from app.panels.training.panel import Training
+from app.panels.video.linked import LinkedViews
 from app.panels.video.mouse import BoxMouse
 from app.panels.video.view import VideoView
 from app.panels.viewport.panel import Viewer
 from app.panels.viewport.stage import Stage
 from app.state.preferences import Preferences
+from app.state.recordings import Recordings
 from app.state.session import Session
 from app.widgets.basic import column, divider
 from app.widgets.docks import add_dock, open_temporary
@@ -53,8 +64,12 @@ class Workspace(QMainWindow):
         self.preferences, self.ask = preferences, FileChooser(self, preferences)
         self.session = session = Session(project, preferences, self)
         self.playback, self.stage = session.playback, Stage(self)
+        self.recordings = Recordings(session)
+        self.speaker = Speaker(session.playback, self.recordings)
         self.review = Review(session, self.ask_class)
-        self.spans, self.tracks = SpanEditor(session, self.ask_class), TrackEditor(session)
+        self.labels, self.tracks = LabelEditor(session, self), TrackEditor(session)
+        self.spans = SpanEditor(session, self.ask_class, self.labels.ask_text)
+        self.coder = Coder(session, lambda name: label_as(name, self), self)
         self.scheduler, self.retracker = ProposalScheduler(session), Retracker(session)
         self.backups = BackupService(session)
         self.files, self.exchange = Files(session, self.ask), Exchange(session, self.ask)
@@ -64,12 +79,16 @@ class Workspace(QMainWindow):
         self.video_view = VideoView(session)
         self.box_mouse = BoxMouse(self.video_view, session, self.tracks)
         self.viewer = Viewer(session, self.stage, self.video_view, commands)
+        self.linked = LinkedViews(session.playback, self.recordings)
         self.library = Library(session, self.scheduler, commands)
         self.search = Search(session, self.scheduler, commands)
         self.classes = ClassList(session, commands)
         self.inspector = Inspector(session, self.spans, commands)
+        self.fields = LabelFields(session)
         self.training = Training(session)
-        self.timeline = Timeline(session, self.spans, self.scheduler, commands)
+        self.timeline = Timeline(
+            session, self.spans, self.scheduler, self.coder, self.recordings, commands
+        )
         jobs = [
             JobProgress(self.scheduler.takes.job, self.scheduler.takes.cancel),
             JobProgress(self.scheduler.videos.job, self.scheduler.videos.cancel),
@@ -89,6 +108,7 @@ class Workspace(QMainWindow):
         self.scheduler.takes.finished.connect(self.status.show_device)
         self.training.history.details_requested.connect(self._show_run)
         self.exchange.merged.connect(self.show_agreement)
+        session.clip_changed.connect(lambda: mention_offers(session))
         session.failed.connect(self._report)
         session.alerted.connect(lambda error: show_message(self, str(error)))
         for signal in (
@@ -103,11 +123,15 @@ class Workspace(QMainWindow):
             signal.connect(self._refresh)
 
     def _lay_out(self) -> None:
-        self.setCentralWidget(self.viewer)
+        views = QSplitter(childrenCollapsible=False)
+        views.addWidget(self.viewer)
+        views.addWidget(self.linked)
+        views.setSizes([1000, 1000])
+        self.setCentralWidget(views)
         self.setStatusBar(self.status)
         self.setTabPosition(_Area.AllDockWidgetAreas, QTabWidget.TabPosition.North)
         labels = QWidget()
-        column(labels, self.classes, divider(), self.inspector)
+        column(labels, self.classes, divider(), self.inspector, self.fields)
         left = self._docks(_Area.LeftDockWidgetArea, Library=self.library, Search=self.search)
         right = self._docks(_Area.RightDockWidgetArea, Labels=labels, Training=self.training)
         bottom = self._docks(_Area.BottomDockWidgetArea, Timeline=self.timeline)
@@ -126,14 +150,26 @@ class Workspace(QMainWindow):
     def show_agreement(self) -> None:
         open_temporary(self, _Area.RightDockWidgetArea, "Agreement", AgreementPanel(self.session))
 
+    def show_scheme(self) -> None:
+        SchemeDialog(self, self.session, self.ask).show()
+
+    def show_statistics(self) -> None:
+        StatisticsDialog(self, self.session, self.ask).show()
+
+    def show_links(self) -> None:
+        LinksDialog(self, self.session, self.recordings, self.ask).show()
+
+    def show_labels(self) -> None:
+        open_temporary(self, _Area.BottomDockWidgetArea, "All labels", LabelTable(self.session))
+
     def _show_run(self, details: QWidget) -> None:
         open_temporary(self, _Area.BottomDockWidgetArea, "Run details", details)
 
     def reset_panels(self) -> None:
         self.restoreState(self._default_layout)
 
-    def bring_up(self, panel: QWidget, field: QWidget | None = None) -> None:
-        if dock := panel.parentWidget():
+    def bring_up(self, panel: QWidget | None, field: QWidget | None = None) -> None:
+        if panel and (dock := panel.parentWidget()):
             dock.show()
             dock.raise_()
         if field:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -47,17 +48,23 @@ class Exchange(QObject):
             self.preview(path)
 
     def preview(self, path: Path, clip_key: str | None = None) -> None:
-        def look(project: Project, reporter: Reporter) -> Preview:
+        def look(read_as: Mapping[str, str], project: Project, reporter: Reporter) -> Preview:
             from locate_core.workflows.exchange import preview_import
 
-            return preview_import(project, path, clip=clip_key, feedback=reporter)
+            return preview_import(project, path, clip=clip_key, read_as=read_as, feedback=reporter)
+
+        def read(read_as: Mapping[str, str], done: Callable[[Preview], object]) -> None:
+            title = f"Reading {path.name}"
+            self._session.jobs.run_with_progress(title, partial(look, read_as), done)
 
         def show(found: Preview) -> None:
-            dialog = ImportDialog(self._ask.parent, found)
-            dialog.accepted.connect(lambda: self._apply(found, dialog.done_too.isChecked()))
+            dialog = ImportDialog(self._ask.parent, found, read)
+            dialog.accepted.connect(
+                lambda: self._apply(dialog.preview, dialog.done_too.isChecked())
+            )
             dialog.open()
 
-        self._session.jobs.run_with_progress(f"Reading {path.name}", look, show)
+        read({}, show)
 
     def _apply(self, preview: Preview, done: bool) -> None:
         session = self._session
@@ -120,11 +127,7 @@ class Exchange(QObject):
         )
 
     def ask_export_overlay(self) -> None:
-        dialog = self._ask.dialog(
-            "Export the video with its boxes", Mode.AnyFile, "MP4 video (*.mp4)"
-        )
-        dialog.setDefaultSuffix("mp4")
-        for path in self._ask.answer(dialog):
+        for path in self._ask.to_save("Export the video with its boxes", "MP4 video", "mp4"):
             self._export_overlay(path)
 
     def _export_overlay(self, path: Path) -> None:

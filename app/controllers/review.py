@@ -7,6 +7,8 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TypeAlias
 
+import numpy as np
+
 from app.state.annotations import by_time
 from app.state.selection import Selectable
 from app.state.session import Session
@@ -36,14 +38,27 @@ class Review:
             self._tell_none_left()
 
     def visit_label(self, direction: int) -> None:
-        self._visit(self._annotations.labels, direction, self._here())
+        table, here = self._annotations.label_table, self._here()
+        near: list[Item] = []
+        for subject_id in self._annotations.subjects:  # Each one's nearest, first and last will do.
+            own = np.flatnonzero(table.keys["subject_id"] == subject_id)
+            starts_s = table.times[own, 0]
+            first, last = starts_s.searchsorted(here[1]), starts_s.searchsorted(here[1], "right")
+            near += table.items[[*own[:1], *own[max(first - 1, 0) : last + 1], *own[-1:]]].tolist()
+        self._visit(near, direction, here)
 
     def visit_subject(self) -> None:
         """Make the next person, actor or scene current."""
-        subjects = list(self._annotations.subjects.values())
-        if self._selection.subject in subjects:
-            place = subjects.index(self._selection.subject) + 1
-            self._selection.select_subject(subjects[place % len(subjects)])
+        selection = self._selection
+        everyone = [
+            (subject, actor)
+            for subject in self._annotations.subjects.values()
+            for actor in selection.coded_under(subject)
+        ]
+        if everyone:
+            current = (selection.subject, selection.actor)
+            place = everyone.index(current) + 1 if current in everyone else 0
+            selection.select_subject(*everyone[place % len(everyone)])
 
     def accept(self) -> None:
         """A span's successor is selected next, so that Enter alone works through a clip.

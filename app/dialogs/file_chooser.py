@@ -15,6 +15,11 @@ class FileChooser:
     def paths(self, title: str, mode: QFileDialog.FileMode, *filters: str) -> list[Path]:
         return self.answer(self.dialog(title, mode, *filters))
 
+    def to_save(self, title: str, kind: str, ending: str) -> list[Path]:
+        dialog = self.dialog(title, Mode.AnyFile, f"{kind} (*.{ending})")
+        dialog.setDefaultSuffix(ending)
+        return self.answer(dialog)
+
     def dialog(self, title: str, mode: QFileDialog.FileMode, *filters: str) -> QFileDialog:
         dialog = QFileDialog(self.parent, title, str(self.settings.value("folder", "")))
         dialog.setFileMode(mode)

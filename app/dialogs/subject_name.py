@@ -9,6 +9,7 @@ from locate_core.project import clip_edits
 def ask_subject_name(parent: QWidget, session: Session) -> None:
     subject = session.selection.subject
     assert subject
-    name, given = QInputDialog.getText(parent, "Name", "Name, in this clip:", text=subject.name)
+    names = list(dict.fromkeys([subject.name, *session.project.actor_names()]))
+    name, given = QInputDialog.getItem(parent, "Name", "Name, or one from another clip:", names)
     if given and name != subject.name:
         session.edit(clip_edits.rename_subject, subject.id, name)

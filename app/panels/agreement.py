@@ -64,7 +64,8 @@ class AgreementPanel(QWidget):
             [
                 (name, f"{c.first_count}, {c.second_count}", f"{c.f1:.2f}", f"{c.kappa:.2f}")
                 for name, c in result.classes.items()
-            ],
+            ]
+            + [(name, f"{share:.0%} same", "", "") for name, share in result.attributes.items()],
         )
         fill_table(self.places, [(_name(d.first), _name(d.second)) for d in self._listed])
         if place >= 0:

@@ -8,6 +8,7 @@ from locate_core.arrays import Floats
 from locate_core.motion.animation.animation import Animation
 from locate_core.motion.animation.character import Character
 from locate_core.motion.animation.retargeting import character_figure
+from locate_core.motion.formats.options import ReadOptions
 from locate_core.motion.library import Kind
 from locate_core.motion.motion import Motion
 from locate_core.motion.posing.figure import Figure, figure_for
@@ -42,9 +43,13 @@ Loaded: TypeAlias = tuple[Scan, Media | None]  # None if the file cannot be read
 
 
 def load(clip: Clip, report: Report | None = None) -> Loaded:
-    if clip.kind == Kind.VIDEO:
-        return scan_video(clip.path, clip.options, report)
-    result, motion = scan(clip.path, clip.options)
+    return load_file(clip.path, clip.kind, clip.options, report)
+
+
+def load_file(path: Path, kind: Kind, options: ReadOptions, report: Report | None) -> Loaded:
+    if kind == Kind.VIDEO:
+        return scan_video(path, options, report)
+    result, motion = scan(path, options)
     if not motion:
         return result, None
     people = (motion, *motion.others)

@@ -11,6 +11,7 @@ SPEEDS = (0.1, 0.25, 0.5, 1.0, 1.5, 2.0, 4.0)
 
 class Playback(QObject):
     moved = Signal()
+    jumped = Signal()  # by a seek
     changed = Signal()  # playing, speed or loop
 
     def __init__(self, parent: QObject | None = None) -> None:
@@ -19,7 +20,7 @@ class Playback(QObject):
         self.frame = 0
         self.speed = 1.0
         self.loop: range | None = None
-        self._position_s, self._ticked_s = 0.0, 0.0
+        self._anchor = (0.0, 0.0)  # a position, and when the playhead was there
         self._timer = QTimer(self, interval=15, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._tick)
 
@@ -41,11 +42,16 @@ class Playback(QObject):
 
     @property
     def loop_s(self) -> tuple[float, float] | None:
-        return (
-            (self.clock.time_s(self.loop.start), self.clock.time_s(self.loop.stop))
-            if self.loop
-            else None
-        )
+        loop = self.loop
+        return (self.clock.time_s(loop.start), self.clock.time_s(loop.stop)) if loop else None
+
+    def position_s(self, when_s: float) -> float:
+        """Where it will be at a time of `perf_counter`, if it plays on. Any thread may ask."""
+        position_s, then_s = self._anchor
+        position_s += (when_s - then_s) * self.speed
+        if loop := self.loop_s:
+            position_s = loop[0] + (position_s - loop[0]) % (loop[1] - loop[0])
+        return position_s
 
     def snap(self, time_s: float, frames: int = 0) -> float:
         """The nearest border between frames, or the one so many `frames` on from it."""
@@ -53,15 +59,15 @@ class Playback(QObject):
 
     def reset(self, clock: Clock) -> None:
         self.clock, self.loop = clock, None
-        self.frame, self._position_s = 0, 0.0
+        self.frame, self._anchor = 0, (0.0, perf_counter())
         self.changed.emit()
 
     def seek(self, frame: int) -> None:
         frame = min(max(frame, 0), self.clock.frames - 1)
         if self.loop and frame not in self.loop:
             self.set_loop(None)
-        self._ticked_s = perf_counter()
-        self._move(self.clock.time_s(frame))
+        self._move(self.clock.time_s(frame), perf_counter())
+        self.jumped.emit()
 
     def seek_time(self, time_s: float) -> None:
         self.seek(self.clock.edge(time_s))
@@ -100,16 +106,13 @@ class Playback(QObject):
         self.changed.emit()
 
     def _tick(self) -> None:
-        last_s, self._ticked_s = self._ticked_s, perf_counter()
-        position_s = self._position_s + (self._ticked_s - last_s) * self.speed
-        if loop := self.loop_s:
-            position_s = loop[0] + (position_s - loop[0]) % (loop[1] - loop[0])
-        self._move(position_s)
+        position_s = self.position_s(now_s := perf_counter())
+        self._move(position_s, now_s)
         if position_s >= self.duration_s:
             self.set_playing(False)
 
-    def _move(self, position_s: float) -> None:
-        self._position_s, edge = position_s, self.clock.edge(position_s)
+    def _move(self, position_s: float, now_s: float) -> None:
+        self._anchor, edge = (position_s, now_s), self.clock.edge(position_s)
         frame = min(edge - (self.clock.time_s(edge) > position_s), self.clock.frames - 1)
         if frame != self.frame:
             self.frame = frame

@@ -1,6 +1,7 @@
 """What the window has open. Panels read it and follow its signals; they never call each other."""
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Concatenate, ParamSpec
 
@@ -17,11 +18,13 @@ from app.state.models import Models
 from app.state.playback import Playback
 from app.state.preferences import Preferences
 from app.state.selection import Selection
+from app.state.span_table import SpanTable
 from locate_core.errors import InputError
 from locate_core.labels.clock import Clock
 from locate_core.project import clip_edits
 from locate_core.project.project import Project
 from locate_core.project.records import Clip, Moment, Person
+from locate_core.project.store import schema
 from locate_core.project.store.edit import Edit
 from locate_core.scan import Scan
 from locate_core.video import Video
@@ -29,6 +32,7 @@ from locate_core.workflows.add import find_media, passed_over
 
 _Arguments = ParamSpec("_Arguments")
 _WATCH_MS = 1000
+_MANY_LABELS = 5000  # A clip with more has them read on a thread.
 
 
 class Session(QObject):
@@ -62,6 +66,7 @@ class Session(QObject):
         self.character.noticed.connect(self.noticed)
         self.character.failed.connect(self.failed)
         self._then: Callable[[], object] | None = None
+        self._labels_read: tuple[int, int] | None = None  # a long clip's id, and the revision
         self.history.replayed.connect(self._replayed)
         self.history.failed.connect(self.failed)
         self.loader.loaded.connect(self._loaded)
@@ -261,7 +266,7 @@ class Session(QObject):
         self.refresh(
             None if listing or "mappings" in tables or len(ids) > 200 else ids, edit.stretch_s()
         )
-        if self.clip and self.clip.id not in ids and "classes" in tables:
+        if self.clip and self.clip.id not in ids and tables & schema.SCHEME:
             self._read_clip()
         self._select_changed(edit, prefer_labels=had_spans)
         self.edited.emit(edit)
@@ -270,7 +275,8 @@ class Session(QObject):
         """Select what an edit made or changed. `prefer_labels` decides, if it changed tracks too."""
         if not edit.tables() <= {"labels", "verdicts", "classes", "tracks"}:
             return
-        labels, tracks = edit.ids("labels"), edit.ids("tracks")
+        labels = [label_id for label_id in edit.ids("labels") if label_id not in edit.cut_back]
+        tracks = edit.ids("tracks")
         if labels and (prefer_labels or not (tracks or self.selection.tracks)):
             self.selection.select_labels(labels)
         elif tracks:
@@ -290,6 +296,8 @@ class Session(QObject):
                 self.open_clip(self.clip)
             elif during_s and self.media:
                 self.annotations.read_stretch(self.project, self.clip.id, during_s)
+                if self._labels_read == (self.clip.id, (revision := self.project.revision()) - 1):
+                    self._labels_read = self.clip.id, revision
             else:
                 self._read_clip()
         elif ids is None or not self.clip:
@@ -306,4 +314,26 @@ class Session(QObject):
             self.noticed.emit(str(error))
 
     def _read_clip(self) -> None:
-        self.annotations.read(self.project, self.clip.id if self.clip and self.media else None)
+        clip = self.clip if self.media else None
+        if not clip or clip.label_count <= _MANY_LABELS:
+            self._labels_read = None
+            self.annotations.read(self.project, clip.id if clip else None)
+            return
+        self.annotations.read(self.project, clip.id, self.annotations.label_table)
+        if self._labels_read != (clip.id, self.project.revision()):
+            self.jobs.run_in_thread(
+                partial(_read_labels, clip.id), partial(self._labels_came, clip)
+            )
+
+    def _labels_came(self, clip: Clip, result: tuple[int, SpanTable]) -> None:
+        revision, labels = result
+        if self.shows(clip.id) and revision == self.project.revision():
+            self._labels_read = clip.id, revision
+            self.annotations.read(self.project, clip.id, labels)
+        elif self.shows(clip.id):
+            self._read_clip()
+
+
+def _read_labels(clip_id: int, project: Project) -> tuple[int, SpanTable]:
+    with project.database.reading():
+        return project.revision(), SpanTable.of(project.labels(clip_id))

@@ -30,6 +30,8 @@ class Choice(Generic[Value]):
     icon: QIcon = field(default_factory=QIcon)
     aside: str = ""
     deliberate: bool = False  # Enter alone never takes it: Shift+Enter, the arrows or a click do
+    key: str = ""  # a digit takes it, while nothing is typed
+    about: str = ""  # shown while it is highlighted
 
 
 def pick(
@@ -43,7 +45,7 @@ def pick(
 ) -> None:
     """Show a picker. One `at_side` leaves the viewer in sight.
 
-    `invent` makes a choice of a typed name that is not listed. With it, digits pick a choice.
+    `invent` makes a choice of a typed name that is not listed.
     """
     picker = _Picker(parent.window(), prompt, choices, chosen, invent)
     window = parent.window()
@@ -86,7 +88,10 @@ class _Picker(QFrame, Generic[Value]):
         self.list.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         self.list.header().setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)
         self.hint = text_label(style="warning")
-        column(self, self.field, self.list, self.hint, margin=8)
+        self.about = text_label(style="hint")
+        column(self, self.field, self.list, self.about, self.hint, margin=8)
+        self.about.hide()
+        self.list.currentItemChanged.connect(self._explain)
         self.field.installEventFilter(self)
         self.field.textChanged.connect(self._narrow)
         self.list.itemClicked.connect(self._take)
@@ -95,15 +100,15 @@ class _Picker(QFrame, Generic[Value]):
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if not isinstance(event, QKeyEvent) or event.type() != QEvent.Type.KeyPress:
             return False
-        digit = event.key() - Qt.Key.Key_1
+        keys = [choice.key for choice in self._shown]
         if event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown):
             QApplication.sendEvent(self.list, event)
         elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             if event.modifiers() & Qt.KeyboardModifier.ShiftModifier and self._invented:
                 self._highlight(len(self._shown) - 1)
             self._take()
-        elif self._invent and not self.field.text() and 0 <= digit < min(9, len(self._shown)):
-            self._highlight(digit)
+        elif not self.field.text() and event.text().isdigit() and event.text() in keys:
+            self._highlight(keys.index(event.text()))
             self._take()
         else:
             return False
@@ -125,6 +130,11 @@ class _Picker(QFrame, Generic[Value]):
             self._highlight(0)
         elif self._invented and not self._invented.deliberate:
             self._highlight(len(self._shown) - 1)
+
+    def _explain(self) -> None:
+        row = self.list.currentIndex().row()
+        self.about.setText(self._shown[row].about[:400] if 0 <= row < len(self._shown) else "")
+        self.about.setVisible(bool(self.about.text()))
 
     def _highlight(self, row: int) -> None:
         self.list.setCurrentIndex(self.list.model().index(row, 0))

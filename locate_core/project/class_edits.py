@@ -12,10 +12,11 @@ from locate_core.project.store.names import class_named, tidy, unused
 MAX_DESCRIPTION_LENGTH = 10_000
 
 
-def add(project: Project, name: str, description: str = "") -> Edit:
+def add(project: Project, name: str, description: str = "", *, tier_id: int = 0) -> Edit:
     with project.editing("Add class") as editor:
         class_id = class_named(editor, unused(editor, "classes", "class", name))
         _describe(editor, class_id, description)
+        editor.update("classes", class_id, tier_id=tier_id or None)
     return editor.edit
 
 

@@ -19,6 +19,13 @@ from locate_core.text import counted
 
 # The id of the person or the scene in whose entry a row goes, once it is joined with `subjects`.
 ENTRY_ID = "iif(person IS NULL, subjects.clip_id, subjects.id)"
+# Labels beside the names of their class, tier and actor.
+NAMED_LABELS = """labels JOIN subjects ON subjects.id = labels.subject_id
+    LEFT JOIN classes ON classes.id = class_id
+    LEFT JOIN tiers ON tiers.id = coalesce(labels.tier_id, classes.tier_id)
+    LEFT JOIN subject_names ON subject_names.subject_id = subjects.id
+    LEFT JOIN tracks ON tracks.id = subjects.id"""
+ACTOR_NAME = "coalesce(actor, subject_names.name, 'Actor ' || number, '')"
 _BySubject: TypeAlias = dict[int, list[Annotation]]
 
 
@@ -88,12 +95,7 @@ def annotations_by_entry(database: Database, author: str | None) -> dict[int, _B
     """By the id of a person or a scene, then by subject, in the order that they were added."""
     sql = f"""SELECT {ENTRY_ID}, labels.subject_id, labels.attributes, labels.author, text NOT NULL,
             coalesce(text, classes.name), start_s, end_s, coalesce(tiers.name, ''),
-            coalesce(actor, subject_names.name, 'Actor ' || number, ''), coalesce(note, '')
-        FROM labels JOIN subjects ON subjects.id = labels.subject_id
-        LEFT JOIN classes ON classes.id = class_id
-        LEFT JOIN tiers ON tiers.id = coalesce(labels.tier_id, classes.tier_id)
-        LEFT JOIN subject_names ON subject_names.subject_id = subjects.id
-        LEFT JOIN tracks ON tracks.id = subjects.id
+            {ACTOR_NAME}, coalesce(note, '') FROM {NAMED_LABELS}
         WHERE labels.author = coalesce(?, labels.author) ORDER BY labels.id"""
     found: dict[int, _BySubject] = defaultdict(lambda: defaultdict(list))
     for row in database.query(sql, author):

@@ -2,16 +2,20 @@
 
 import math
 import re
+from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
-from locate_core.errors import InputError, blame
+from locate_core.errors import InputError
 from locate_core.motion.formats import READERS
+from locate_core.project import clip_edits
 from locate_core.project.project import Project
-from locate_core.project.records import Clip
+from locate_core.project.records import Clip, State
 from locate_core.project.store.edit import Edit
 from locate_core.video.paths import MOVIE_SUFFIXES, SOUND_SUFFIXES
 
+# Label files share their endings with some formats of motion.
+_PLAYABLE = {*READERS, *MOVIE_SUFFIXES, *SOUND_SUFFIXES} - {".txt", ".csv", ".json"}
 _VIEW = re.compile(
     r"[ _.-]+(cam(era)?|view|mic|audio|sound|video|mocap|front|back|side|left|right|top)[ _-]?\w{,2}$"
 )
@@ -23,7 +27,10 @@ def kind_of(path: Path) -> Literal["motion", "video", "sound"]:
 
 
 def add(project: Project, clip_id: int, path: Path, offset_s: float = 0.0) -> Edit:
-    """`offset_s` is where on the clip's clock the recording starts."""
+    """`offset_s` is where on the clip's clock the recording starts.
+
+    If it is a clip itself, with no work in it, that clip goes, so that the event has one set of labels.
+    """
     with project.editing("Link recording") as editor:
         if not (clip := project.clip(clip_id)):
             raise editor.conflict()
@@ -37,6 +44,14 @@ def add(project: Project, clip_id: int, path: Path, offset_s: float = 0.0) -> Ed
             raise InputError("is already one of this clip's recordings", path)
         row = {"clip_id": clip_id, "kind": kind_of(path), "offset_s": _checked(offset_s)}
         editor.insert("linked_media", **row, **project.media_paths.stored(path))
+        for other in project.clips():
+            unused = other.state == State.NEW and not other.note
+            if (
+                other.path == path.resolve()
+                and unused
+                and not editor.where("moments", "clip_id", [other.id])
+            ):
+                editor.edit.changes += clip_edits.remove(project, [other.id]).changes
     return editor.edit
 
 
@@ -53,15 +68,26 @@ def remove(project: Project, link_id: int) -> Edit:
 
 
 def offers(project: Project, clip: Clip) -> list[Path]:
-    """Files beside the clip, and other clips, that are named as it is but for the camera."""
-    with blame(clip.path.parent):
-        beside = sorted(clip.path.parent.iterdir())
-    playable = (
-        p for p in beside if p.suffix.lower() in (*READERS, *MOVIE_SUFFIXES, *SOUND_SUFFIXES)
-    )
+    """Files beside the clip, and other clips, that are named as it is but for the camera.
+
+    Two takes are never offered for each other, nor two videos of just the same name.
+    """
+    beside: list[Path] = []
+    with suppress(OSError):
+        beside = sorted(
+            path for path in clip.path.parent.iterdir() if path.suffix.lower() in _PLAYABLE
+        )
+    event, kind = _event(clip.path), kind_of(clip.path)
+    sql = "SELECT path, relative FROM clips WHERE instr(lower(key), ?)"
+    others = (project.media_paths.find(*row) for row in project.database.query(sql, event))
     linked = {clip.path, *(link.path for link in project.links(clip.id))}
-    paths = dict.fromkeys([*playable, *(other.path for other in project.clips())])
-    return [path for path in paths if path not in linked and _event(path) == _event(clip.path)]
+    return [
+        path
+        for path in dict.fromkeys([*beside, *others])
+        if path not in linked
+        and _event(path) == event
+        and (kind_of(path) != kind or (kind == "video" and path.stem != clip.path.stem))
+    ]
 
 
 def _event(path: Path) -> str:

@@ -18,7 +18,7 @@ from locate_core.video.video import MAX_PIXELS, Picture, check_limits
 
 Packet: TypeAlias = "av.Packet[Any]"
 # Playlists and concat scripts, which name other files and hosts, are not among these.
-_OPTIONS = {
+OPTIONS = {
     "format_whitelist": "mov,avi,matroska,flv,ogg,mxf,mpegts,mpeg,mpegvideo,asf,dv",
     "protocol_whitelist": "file",
     "max_pixels": str(MAX_PIXELS),
@@ -30,7 +30,7 @@ class Stream:
         if not path.stat().st_size:
             raise InputError("is empty")
         try:
-            self.container = av.open(f"file:{path.absolute()}", options=_OPTIONS)
+            self.container = av.open(f"file:{path.absolute()}", options=OPTIONS)
         except PermissionError:
             raise
         except av.FFmpegError as error:

@@ -1,9 +1,11 @@
 from importlib import import_module
 
+import miniaudio
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
+from app.controllers import speaker
 from app.widgets.theme import apply_theme
 from tests.app.driver import Studio
 
@@ -19,6 +21,7 @@ def themed(qapp):
     # Tests, unlike the window, also train in this process. Triton crashes if it loads after Mesa.
     import_module("torch._dynamo")
     apply_theme(qapp)
+    speaker.BACKENDS = [miniaudio.Backend.NULL]  # It keeps time, and makes no sound.
 
 
 @pytest.fixture

@@ -8,13 +8,14 @@ import random
 import shutil
 
 import pytest
-from PySide6.QtCore import QPoint, Qt
-from PySide6.QtWidgets import QApplication, QMessageBox
+from PySide6.QtCore import QPoint, Qt, QTimer
+from PySide6.QtWidgets import QApplication, QInputDialog, QMessageBox
 
 from app.dialogs.importing import ImportDialog
+from locate_core.labels.scheme import READY_MADE
 from locate_core.labels.span import Span
 from locate_core.labels.tracks import Track
-from locate_core.project import backups
+from locate_core.project import backups, label_edits, scheme_edits
 from locate_core.project.project import Project
 from locate_core.project.records import ProposalSet
 from locate_core.scan import scan
@@ -29,7 +30,7 @@ SHIFT = Qt.KeyboardModifier.ShiftModifier
 KEYS = """Tab Tab Shift+Tab Return Return Shift+Return Del Del Up Down Down Esc Ctrl+A I I O R 1 2 3
     [ ] Alt+Left Alt+Right S S M M K A X P Ctrl+Right Ctrl+Left Left Right Shift+Left Shift+Right
     Shift+Right Home End Space L + - 0 ; ' ! Ctrl+Return PgUp PgDown PgDown Ctrl+Z Ctrl+Z
-    Ctrl+Shift+Z F5""".split()  # noqa: SIM905
+    Ctrl+Shift+Z F5 Ctrl+C Ctrl+V Ctrl+V Ctrl+K Ctrl+K Shift+P V Q W 4 6 8""".split()  # noqa: SIM905
 COMMANDS = ["remove the class", "merge the class", "remove from the project", "marked done"]
 
 
@@ -60,6 +61,11 @@ def projects(cli, sample, tmp_path):
             subjects = [*project.people(pair.id), *project.tubes(clip.id)[:2]]
             proposed = {subject.id: spans for subject in subjects}
             project.store_proposals(ProposalSet(pair.model, proposed))
+            if path == paths[0]:
+                scheme_edits.adopt(project, READY_MADE["Posture and gesture"])
+                scheme_edits.add_actor(project, "Mia")
+                for each in project.clips():
+                    label_edits.add_text(project, each.id, project.tiers()[-1].id, "Hello", (1, 2))
         backups.back_up(path)
     return paths
 
@@ -70,6 +76,7 @@ def work_in(path):
         clips = project.clips()
         return {
             "classes": project.classes(),
+            "scheme": project.scheme(),
             "clips": [(clip.id, clip.key, clip.state, clip.note) for clip in clips],
             "labels": [project.labels(clip.id) for clip in clips],
             "actors": [project.actors(clip.id) for clip in clips],
@@ -102,7 +109,15 @@ class Walker:
     def __init__(self, user, projects, seed):
         self.user, self.projects, self.random = user, projects, random.Random(seed)
         self.folder, self.log = projects[0].parent, []
+        self.typist = QTimer(interval=20, timeout=self.type_text)
+        self.typist.start()
         self.begin()
+
+    def type_text(self):
+        """A question for a text label blocks until it is answered."""
+        if isinstance(box := QApplication.activeModalWidget(), QInputDialog):
+            box.setTextValue("Some words")
+            box.accept()
 
     def begin(self):
         self.start, self.errors = work_in(self.user.session.project.path), []
@@ -210,6 +225,8 @@ class Walker:
         self.begin()
 
     def undo_and_redo_everything(self):
+        if self.user.workspace.coder.live:  # Its running states would become labels on the way.
+            self.user.press("Ctrl+K")
         history, path = self.user.session.history, self.user.session.project.path
         end, steps = work_in(path), history.index()
         self.user.press(*["Ctrl+Z"] * steps)

@@ -3,14 +3,23 @@
 from collections.abc import Callable, Mapping
 
 from PySide6.QtCore import QEvent, QObject, QSize, Qt, QTimer
-from PySide6.QtGui import QAction, QColor
-from PySide6.QtWidgets import QColorDialog, QInputDialog, QListWidget, QListWidgetItem, QWidget
+from PySide6.QtGui import QAction, QColor, QPainter
+from PySide6.QtWidgets import (
+    QColorDialog,
+    QInputDialog,
+    QListWidget,
+    QListWidgetItem,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QWidget,
+)
 
 from app.panels.labels.details import ClassDetails
 from app.state.session import Session
-from app.widgets.basic import column, having, toolbar
+from app.widgets.basic import column, having, toolbar, tooltip
 from app.widgets.picker import Choice, pick
-from app.widgets.theme import icon, swatch
+from app.widgets.sheet import Index
+from app.widgets.theme import MUTED, icon, swatch
 from locate_core.project import class_edits
 from locate_core.project.records import ActionClass
 
@@ -21,15 +30,24 @@ _ACTIONS = (
     "threshold_class",
     "merge_class",
     "remove_class",
+    "scheme",
 )
+_ASIDE = Qt.ItemDataRole.UserRole + 1
 
 
 def class_choices(session: Session) -> list[Choice[str]]:
+    annotations = session.annotations
+    keys = {action.id: key for key, action in annotations.keys.items()}
     return [
         Choice(
-            action.name, action.name, swatch(action.colour, str(position) if position <= 9 else "")
+            action.name,
+            action.name,
+            swatch(action.colour, keys.get(action.id, "").upper()),
+            action.group or (annotations.tiers[action.tier_id].name if action.tier_id else ""),
+            key=keys.get(action.id, ""),
+            about=action.description,
         )
-        for position, action in enumerate(session.annotations.classes.values(), 1)
+        for action in annotations.classes.values()
     ]
 
 
@@ -47,6 +65,18 @@ def ask_class(parent: QWidget, session: Session, chosen: Callable[[str], object]
     )
 
 
+class _Rows(QStyledItemDelegate):
+    """Each class has its group, or else its tier, at the right."""
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        super().paint(painter, option, index)
+        metrics, aside = option.fontMetrics, index.data(_ASIDE)
+        if metrics.horizontalAdvance(f"{index.data()}{aside}") + 50 < option.rect.width():
+            painter.setPen(QColor(MUTED))
+            right = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+            painter.drawText(option.rect.adjusted(0, 0, -8, 0), right, aside)
+
+
 class ClassList(QWidget):
     def __init__(self, session: Session, actions: Mapping[str, QAction]) -> None:
         super().__init__()
@@ -54,6 +84,7 @@ class ClassList(QWidget):
         self.list = having(
             QListWidget(), iconSize=QSize(18, 18), focusPolicy=Qt.FocusPolicy.NoFocus
         )
+        self.list.setItemDelegate(_Rows(self.list))
         self.list.setToolTip("The first nine have digit keys. Drag to reorder.")
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.setDragDropMode(QListWidget.DragDropMode.InternalMove)
@@ -87,9 +118,10 @@ class ClassList(QWidget):
         self.list.blockSignals(True)
         self.list.clear()
         for class_id, choice in zip(ids, class_choices(self._session), strict=True):
-            QListWidgetItem(choice.icon, choice.text, self.list).setData(
-                Qt.ItemDataRole.UserRole, class_id
-            )
+            item = QListWidgetItem(choice.icon, choice.text, self.list)
+            item.setData(Qt.ItemDataRole.UserRole, class_id)
+            item.setData(_ASIDE, choice.aside)
+            item.setToolTip(tooltip(choice.about) if choice.about else "")
         self.list.setCurrentRow(ids.index(current) if current in ids else 0)
         self.list.blockSignals(False)
         self._show_details()

@@ -10,7 +10,7 @@ from app.state.session import Session
 from app.widgets.basic import button, column, having, row, text_label
 from app.widgets.fields import TypingGuard
 from app.widgets.theme import icon, swatch
-from locate_core.project.records import UNNAMED, Item, Proposal, Tracked, Tube
+from locate_core.project.records import UNNAMED, Item, Label, Proposal, Tracked, Tube
 from locate_core.text import counted
 
 _HEIGHT = 150
@@ -80,8 +80,11 @@ class Inspector(QWidget):
             field.setValue(time_s)
             field.blockSignals(False)
         subjects = self._session.annotations.subjects
-        whose = f"{subjects[first.subject_id].name}, frames" if len(subjects) > 1 else "Frames"
-        frames = f"{whose} {clock.edge(first.start_s)} to {clock.edge(first.end_s) - 1}"
+        who = subjects[first.subject_id].name if len(subjects) > 1 else ""
+        who = first.actor or who if isinstance(first, Label) else who
+        start, end = clock.edge(first.start_s), clock.edge(first.end_s)
+        frames = f"frames {start} to {end - 1}" if start < end else f"frame {start}"
+        frames = f"{who}, {frames}" if who else frames.capitalize()
         self.about.setText(
             f"{frames}\n{_origin(first)}" if len(chosen) == 1 else f"{len(chosen):,} spans"
         )
@@ -99,6 +102,10 @@ class Inspector(QWidget):
 
     def _typed(self) -> None:
         times = self.start.value(), self.end.value()
+        for span in self._session.selection.spans[:1]:
+            if span.start_s == span.end_s:  # A point event follows whichever field was changed.
+                time_s = max(times, key=lambda typed_s: abs(typed_s - span.start_s))
+                times = time_s, time_s
         self._editor.retime(dict.fromkeys(self._session.selection.spans[:1], times))
 
 

@@ -24,14 +24,9 @@ class Snapping:
     """Snaps edges to other spans' edges, to the playhead and to the clip's ends."""
 
     def __init__(self, session: Session, moving: Iterable[Item] = ()) -> None:
-        self._playback, skipped = session.playback, set(moving)
-        edges = [
-            end
-            for item in session.annotations.spans
-            if item not in skipped
-            for end in (item.start_s, item.end_s)
-        ]
-        self._times = np.array([0, self._playback.time_s, self._playback.duration_s, *edges])
+        self._playback, table = session.playback, session.annotations.table
+        edges = table.times[~table.among([*moving])].ravel()
+        self._times = np.r_[0, self._playback.time_s, self._playback.duration_s, edges]
 
     def shift(self, edges_s: list[float], reach_s: float) -> float:
         """The shift that snaps an edge to a target within reach, or else to a frame."""
@@ -77,6 +72,27 @@ class Retime:
         early_s, late_s = shift_s * (edge != 1), shift_s * (edge != 0)
         self._preview = Preview({i: (i.start_s + early_s, i.end_s + late_s) for i in self._items})
         playback.seek(playback.clock.edge(edges[0] + shift_s) - (edge == 1))
+        return self._preview
+
+    def finish(self) -> None:
+        self._editor.retime(self._preview.times)
+
+
+class SharedEdge:
+    """Moves the edge between two neighbours, leaving each at least a frame."""
+
+    def __init__(self, session: Session, editor: SpanEditor, first: Item, second: Item) -> None:
+        self._playback, self._editor = session.playback, editor
+        self._first, self._second = first, second
+        self._snapping, self._preview = Snapping(session, (first, second)), Preview()
+        self._playback.set_playing(False)
+
+    def move(self, point: QPointF, reach_s: float) -> Preview:
+        first, second, snap = self._first, self._second, self._playback.snap
+        time_s = point.x() + self._snapping.shift([point.x()], reach_s)
+        time_s = min(max(time_s, snap(first.start_s, 1)), snap(second.end_s, -1))
+        self._preview = Preview({first: (first.start_s, time_s), second: (time_s, second.end_s)})
+        self._playback.seek_time(time_s)
         return self._preview
 
     def finish(self) -> None:

@@ -8,6 +8,8 @@ from locate_core.project.records import Scene
 
 def hint_for(session: Session, scheduler: ProposalScheduler, lane: Lane) -> str:
     annotations = session.annotations
+    if lane.takes_labels and (lane.actor or len(annotations.tiers) > 1):
+        return "Drag here to write text." if lane.tier.kind == "text" else ""
     if isinstance(lane.subject, Scene) and not annotations.tracked:
         return "Propose finds the actors. Or drag a box round one in the picture."
     if isinstance(lane.subject, Scene):

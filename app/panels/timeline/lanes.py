@@ -10,13 +10,20 @@ from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
 
 from app.panels.timeline.layout import TOP_BAND, Lane, Layout
-from app.panels.timeline.painting import paint_diamond, paint_span, track_colour
+from app.panels.timeline.painting import (
+    paint_diamond,
+    paint_point,
+    paint_span,
+    strip_of,
+    track_colour,
+)
 from app.state.session import Session
 from app.widgets.theme import ACCENT, LINE, MUTED, PANEL, WARNING, tint
 from locate_core.arrays import Ints
 from locate_core.project.records import Actor, Item
 
 _THIN_PX = 4
+_MOST_WHOLE, _MOST_POINTS = 600, 400  # With more in sight, the small ones are painted plainly.
 _ALWAYS = (-1e9, 1e9)
 
 
@@ -72,17 +79,29 @@ class Lanes(pg.GraphicsObject):
 
     def _paint_lane(self, painter: QPainter, lane: Lane, start_s: float, end_s: float) -> None:
         whole = self._box(*_ALWAYS, lane.top, lane.bottom)
-        selection, several = self._session.selection, len(self._session.annotations.subjects) > 1
+        selection, lanes = self._session.selection, self.layout.lanes
+        several = (lanes[0].subject, lanes[0].actor) != (lanes[-1].subject, lanes[-1].actor)
         if lane.takes_labels:
             painter.fillRect(whole, QColor(PANEL))
         if lane.tracked in selection.tracks:
             painter.fillRect(whole, tint(ACCENT, 45))
-        elif several and lane.subject == selection.subject:
+        elif several and (lane.subject, lane.actor) == (selection.subject, selection.actor):
             painter.fillRect(whole, tint(ACCENT, 18))
         painter.fillRect(self._box(*_ALWAYS, lane.top, lane.top + 1), QColor(LINE))
+        running = [
+            state
+            for state in selection.running
+            if lane.takes_labels
+            and (state.subject_id, state.actor) == (lane.subject.id, lane.actor)
+            and state.action.tier_id == lane.tier.id
+        ]
+        for state in running:
+            now_s = self._session.playback.frame_end_s
+            box = self._box(state.start_s, now_s, lane.top + 4, lane.bottom - 4)
+            painter.fillRect(box, tint(state.action.colour, 130))
         if lane.tracked:
             self._paint_track(painter, lane, start_s, end_s)
-        elif self._session.media and not lane.items:
+        elif self._session.media and not (lane.table or running):
             painter.setPen(QColor(MUTED))
             painter.drawText(whole, Qt.AlignmentFlag.AlignCenter, self._hint(lane))
 
@@ -124,20 +143,35 @@ class Lanes(pg.GraphicsObject):
         session, layout, scale = self._session, self.layout, self._to_pixels.m11()
         selected, moved = set(session.selection.spans), self.preview.times
         widths = np.diff(layout.times[indices])[:, 0] * scale
-        # Of the slivers that fall on one pixel of one row, only one can be seen.
-        slivers = indices[widths < _THIN_PX]
-        places = (layout.times[slivers, 0] * scale).round() + 1j * layout.tops[slivers]
-        shown = {*indices[widths >= _THIN_PX].tolist()}
-        shown.update(slivers[np.unique(places, return_index=True)[1]].tolist())
-        shown.update(n for n, item in enumerate(layout.items if moved else ()) if item in moved)
-        for index in sorted(shown):
+        special = layout.table.among([*selected, *moved])[indices]
+        sparse = np.count_nonzero(widths == 0) <= _MOST_POINTS
+        whole = (widths >= _THIN_PX) | (sparse & (widths == 0))
+        if np.count_nonzero(whole) > _MOST_WHOLE:
+            whole &= widths >= 8 * _THIN_PX
+        if np.count_nonzero(special) <= _MOST_WHOLE:
+            whole |= special
+        self._paint_slivers(painter, indices[~whole])
+        dragged = np.flatnonzero(layout.table.among([*moved])) if moved else indices[:0]
+        for index in np.union1d(indices[whole], dragged).tolist():
             item, top = layout.items[index], layout.tops[index]
             start_s, end_s = moved.get(item, (item.start_s, item.end_s))
             box = self._box(start_s, end_s, top, top + layout.row_height - 3)
             action = session.annotations.class_of(item)
-            if box.width() < _THIN_PX:
+            if start_s == end_s:
+                paint_point(painter, box, action, selected=item in selected)
+            elif box.width() < _THIN_PX:
                 colour = QColor("white" if item in selected else action.colour)
                 painter.fillRect(box.adjusted(0, 0, 1, 0), colour)
             else:
                 box.adjust(0.5, 0, -0.5, 0)
                 paint_span(painter, box, item, action, selected=item in selected)
+
+    def _paint_slivers(self, painter: QPainter, indices: Ints) -> None:
+        """Spans too small to read, as one picture for each row."""
+        layout, left = self.layout, self._view.left()
+        for top in np.unique(layout.tops[indices]):
+            own = layout.table[indices[layout.tops[indices] == top]]
+            pixels = own.times * self._to_pixels.m11() + self._to_pixels.dx() - left
+            image = strip_of(own, pixels, int(self._view.width()), self._session.annotations)
+            box = self._box(*_ALWAYS, top, top + layout.row_height - 3)
+            painter.drawImage(QRectF(left, box.top(), image.width(), box.height()), image)

@@ -1,5 +1,7 @@
 """The mouse in the timeline."""
 
+from functools import partial
+
 from PySide6.QtCore import QEvent, QObject, QPoint, QPointF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication
@@ -12,7 +14,7 @@ from app.panels.timeline.painting import caption
 from app.panels.timeline.view import TimelineView
 from app.state.session import Session
 from app.widgets.basic import clock_text, tooltip
-from locate_core.project.records import Item, Proposal
+from locate_core.project.records import Item, Label, Proposal
 
 _GRIP_PX, _SNAP_PX, _DRAG_PX = 6, 8, 4
 _ADDING = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.ShiftModifier
@@ -76,7 +78,8 @@ class TimelineMouse(QObject):
         elif hit and hit[0] not in selection.spans:
             selection.select([hit[0]])
         elif lane and not hit and (event.button() == Qt.MouseButton.LeftButton or lane.tracked):
-            selection.select_subject(lane.subject)
+            selection.tier_id = lane.tier.id
+            selection.select_subject(lane.subject, lane.actor)
         if event.button() == Qt.MouseButton.RightButton:
             self._pressed_at = None
             self.menu_wanted.emit(event.globalPosition().toPoint())
@@ -103,9 +106,14 @@ class TimelineMouse(QObject):
             edge = self._moment_edge(origin)
             return drags.Scrub(session) if edge is None else drags.Trim(session, self._editor, edge)
         if hit and hit[0] in session.selection.spans:
+            item, edge = hit
+            apart = QApplication.keyboardModifiers() & Qt.KeyboardModifier.AltModifier
+            if not apart and edge is not None and (other := layout.neighbour(item, edge)):
+                pair = (item, other) if edge else (other, item)
+                return drags.SharedEdge(session, self._editor, *pair)
             return drags.Retime(session, self._editor, *hit, origin)
         if (lane := layout.lane_at(origin.y())) and lane.takes_labels and not adding:
-            return drags.Draw(session, lane, origin, self._editor.ask_to_add)
+            return drags.Draw(session, lane, origin, partial(self._editor.ask_to_add, on_lane=True))
         return drags.Select(session, layout, origin)
 
     def _moment_edge(self, point: QPointF) -> int | None:
@@ -147,7 +155,9 @@ class TimelineMouse(QObject):
             item, edge = hit
             shape = Qt.CursorShape.OpenHandCursor if edge is None else Qt.CursorShape.SizeHorCursor
             name = caption(item, self._session.annotations.class_of(item))
-            text = tooltip(f"{name}\n{clock_text(item.start_s)} to {clock_text(item.end_s)}")
+            note = item.note if isinstance(item, Label) else ""
+            times = " to ".join(dict.fromkeys(map(clock_text, (item.start_s, item.end_s))))
+            text = tooltip(f"{name}\n{times}\n{note}".strip())
         elif self._moment_edge(point) is not None:
             shape = Qt.CursorShape.SizeHorCursor
         elif (lane := self._view.lanes.layout.lane_at(point.y())) and lane.takes_labels:

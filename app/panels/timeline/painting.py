@@ -1,15 +1,21 @@
 """How a span looks: a label is solid, a proposal is outlined, and an unnamed one is hatched."""
 
+import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QBrush, QColor, QPainter, QPen
+from PySide6.QtGui import QBrush, QColor, QImage, QPainter, QPen
 
+from app.state.annotations import Annotations
+from app.state.span_table import SpanTable
 from app.widgets.theme import DEEP, TEXT, ink_on
+from locate_core.arrays import Floats
 from locate_core.labels.vocabulary import colour_for
 from locate_core.project.records import UNNAMED, ActionClass, Item, Proposal, Tracked, Tube
 
 
 def caption(item: Item, action: ActionClass) -> str:
-    return f"{_name(action)} {item.score:.0%}" if isinstance(item, Proposal) else action.name
+    if isinstance(item, Proposal):
+        return f"{_name(action)} {item.score:.0%}"
+    return " · ".join([action.name, *item.attributes.values()]) + (" ✎" if item.note else "")
 
 
 def track_colour(item: Tracked) -> str:
@@ -43,6 +49,31 @@ def paint_span(
                 text = text[:-1]
         painter.setPen(QColor(TEXT) if proposed else ink_on(action.colour))
         painter.drawText(room, Qt.AlignmentFlag.AlignVCenter, text)
+
+
+def paint_point(painter: QPainter, box: QRectF, action: ActionClass, *, selected: bool) -> None:
+    reach = min(box.height() / 2, 8)
+    corners = ((-5, 0), (0, -reach), (5, 0), (0, reach))
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setPen(QPen(QColor("white"), 2) if selected else QPen(QColor(DEEP)))
+    painter.setBrush(QColor(action.colour))
+    painter.drawPolygon([box.center() + QPointF(*corner) for corner in corners])
+
+
+def strip_of(spans: SpanTable, pixels: Floats, width: int, annotations: Annotations) -> QImage:
+    """One row of pixels. `pixels` has each span's [2] ends, and the last to start there shows."""
+    _, firsts, classes = np.unique(spans.keys["class_id"], return_index=True, return_inverse=True)
+    palette = [QColor(annotations.class_of(item).colour).rgba() for item in spans.items[firsts]]
+    order, columns = np.argsort(pixels[:, 0], kind="stable"), np.arange(max(width, 1))
+    lefts = np.floor(pixels[order, 0])
+    rights = np.maximum(np.floor(pixels[order, 1]), lefts + 1)
+    reach = np.maximum.accumulate(rights)
+    furthest = np.maximum.accumulate(np.where(rights == reach, np.arange(len(order)), 0))
+    latest = np.searchsorted(lefts, columns, "right") - 1
+    shown = np.where(rights[latest] > columns, latest, furthest[latest])
+    colours = np.array(palette, np.uint32)[classes[order[shown]]]
+    colours[(latest < 0) | (reach[latest] <= columns)] = 0
+    return QImage(colours.tobytes(), len(columns), 1, QImage.Format.Format_ARGB32).copy()
 
 
 def paint_diamond(painter: QPainter, at: QPointF, colour: str, *, solid: bool) -> None:

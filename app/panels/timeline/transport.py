@@ -15,6 +15,7 @@ from locate_core.labels.span import WEAKEST_PROPOSAL
 
 _PLAYING = ("start", "frame_back", "play", "frame_on", "end", "loop")
 _EDITING = (
+    "live",
     "mark_start",
     "mark_end",
     "split",

@@ -16,8 +16,9 @@ from app.state.media import ENERGY_FPS, Performer
 from app.state.session import Session
 from app.widgets.basic import having
 from app.widgets.theme import ACCENT, DEEP, LINE, MUTED
+from locate_core.video import Video
 
-GUTTER_PX = 84
+_GUTTERS_PX = (84, 170)  # least and most, for the lanes' titles
 _FEWEST_FRAMES = 10
 
 
@@ -28,6 +29,8 @@ class TimelineView(pg.PlotWidget):
         self.box: pg.ViewBox = self.getViewBox()
         self.box.invertY()
         self.box.disableAutoRange()
+        self.gutter_px, self._height = _GUTTERS_PX[0], 0.0
+        self._chosen_actors: list[str] = []
         self._style_axes()
 
         self._plotted: Performer | None = None
@@ -35,7 +38,9 @@ class TimelineView(pg.PlotWidget):
         self.lanes = Lanes(session, partial(hint_for, session, scheduler))
         self.scroll = having(QScrollBar(), singleStep=24)
         self.scroll.valueChanged.connect(self._scroll)
-        self._energy = pg.PlotDataItem(pen=pg.mkPen("#5b7ea8"), fillLevel=TOP_BAND, brush="#24344a")
+        self._energy = pg.PlotDataItem(
+            pen=pg.mkPen("#5b7ea8"), fillLevel=TOP_BAND, brush="#24344aaa"
+        )
         self._playhead = pg.InfiniteLine(pen=pg.mkPen(ACCENT, width=2))
         for item in (self._energy, self.lanes, self._playhead):
             self.addItem(item, ignoreBounds=True)
@@ -45,7 +50,7 @@ class TimelineView(pg.PlotWidget):
         for item in (self._energy.curve, self.getAxis("top")):
             item.setCacheMode(item.CacheMode.DeviceCoordinateCache)
 
-        self.box.sigResized.connect(self._arrange)
+        self.box.sigResized.connect(self._resized)
         session.clip_changed.connect(self._show_clip)
         session.annotations.changed.connect(self._arrange)
         # Queued, so that the lanes have been laid out again if an edit caused it.
@@ -66,9 +71,13 @@ class TimelineView(pg.PlotWidget):
         for name in ("top", "left"):
             plot.getAxis(name).setPen(LINE)
             plot.getAxis(name).setTextPen(MUTED)
-        plot.getAxis("left").setWidth(GUTTER_PX)
+        plot.getAxis("left").setWidth(self.gutter_px)
         plot.getAxis("left").setStyle(tickLength=0, tickTextOffset=8)
         plot.getAxis("top").setHeight(24)
+
+    @property
+    def video(self) -> Video | None:
+        return self._session.video
 
     @property
     def visible_s(self) -> tuple[float, float]:
@@ -119,14 +128,25 @@ class TimelineView(pg.PlotWidget):
             self.fit()
             self._follow_playhead()
 
+    def _resized(self) -> None:
+        if self.box.height() != self._height:
+            self._arrange()
+
     def _arrange(self) -> None:
-        height = self.box.height()
-        layout = self.lanes.layout = Layout(lanes_of(self._session.annotations), height)
+        height = self._height = self.box.height()
+        session, metrics = self._session, self.fontMetrics()
+        self._chosen_actors = session.selection.chosen_actors
+        layout = self.lanes.layout = Layout(
+            lanes_of(session.annotations, session.selection), height
+        )
+        widest = max((metrics.horizontalAdvance(lane.title) for lane in layout.lanes), default=0)
+        self.gutter_px = min(max(widest + 16, _GUTTERS_PX[0]), _GUTTERS_PX[1])
+        self.getAxis("left").setWidth(self.gutter_px)
         self.scroll.setRange(0, max(0, int(layout.height - height)))
         self.scroll.setPageStep(int(height))
         self.scroll.setVisible(self.scroll.maximum() > 0)
         self._scroll()
-        metrics, room = self.fontMetrics(), GUTTER_PX - 12
+        room = self.gutter_px - 12
         names = [
             (
                 min(lane.top + 20, (lane.top + lane.bottom) / 2),
@@ -145,14 +165,21 @@ class TimelineView(pg.PlotWidget):
         """Plot the current subject's motion, and scroll what is selected into view."""
         self._plot_energy(self._session.performer)
         selection = self._session.selection
+        if selection.chosen_actors != self._chosen_actors:
+            self._arrange()
         place = (
+            selection.actor,
             selection.subject and selection.subject.id,
             [item.id for item in selection.items[-1:]],
         )
         # Never under a mouse button, which would then be on another lane.
         if place != self._scrolled_to and not QApplication.mouseButtons():
             self._scroll_to(
-                [lane for lane in self.lanes.layout.lanes if lane.subject == selection.subject]
+                [
+                    lane
+                    for lane in self.lanes.layout.lanes
+                    if (lane.subject, lane.actor) == (selection.subject, selection.actor)
+                ]
             )
         self._scrolled_to = place
         self.lanes.update()
@@ -164,8 +191,8 @@ class TimelineView(pg.PlotWidget):
             return
         top, bottom = 0 if lanes[0] is layout.lanes[0] else lanes[0].top, lanes[-1].bottom
         spans = self._session.selection.spans
-        if bottom - top > height and spans and spans[-1] in layout.items:
-            top = layout.tops[layout.items.index(spans[-1])]
+        if bottom - top > height and len(tops := layout.tops[layout.table.among(spans[-1:])]):
+            top = tops[0]
             bottom = top + layout.row_height
         self.scroll.setValue(int(min(max(self.scroll.value(), bottom - height), top)))
 
@@ -180,7 +207,7 @@ class TimelineView(pg.PlotWidget):
     def _follow_playhead(self) -> None:
         time_s, (start_s, end_s) = self._session.playback.time_s, self.visible_s
         self._playhead.setValue(time_s)
-        if self._session.selection.mark_s is not None:
+        if self._session.selection.mark_s is not None or self._session.selection.running:
             self.lanes.update()
         dragging = QApplication.mouseButtons() & Qt.MouseButton.LeftButton
         if not start_s <= time_s <= end_s and not dragging:

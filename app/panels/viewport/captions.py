@@ -37,18 +37,17 @@ class Captions(QWidget):
             s.id for s in annotations.subjects.values() if s == current or isinstance(s, Scene)
         }
         unboxed = shown - {actor.id for actor in annotations.actors}
-        self._all: list[Item] = [
-            *(label for label in annotations.labels if label.subject_id in unboxed),
-            *(proposal for proposal in annotations.proposals if proposal.subject_id in shown),
-        ]
-        self._times = np.array([(item.start_s, item.end_s) for item in self._all]).reshape(-1, 2)
+        self._all = table = annotations.table
+        subject_ids, labelled = table.keys["subject_id"], table.keys["is_label"] == 1
+        self._wanted = np.isin(subject_ids, [*unboxed]) | (
+            ~labelled & np.isin(subject_ids, [*shown])
+        )
         self._refresh()
 
     def _refresh(self) -> None:
         playback = self._session.playback
         now_s = (playback.time_s + playback.frame_end_s) / 2
-        going = np.flatnonzero((self._times[:, 0] <= now_s) & (now_s < self._times[:, 1]))
-        items = [self._all[index] for index in going[:_MOST]]
+        items = self._all.items[self._wanted & self._all.touching(now_s, now_s)][:_MOST].tolist()
         if items != self.items:
             self.items = items
             self.update()

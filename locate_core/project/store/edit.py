@@ -26,6 +26,7 @@ class Edit:
 
     title: str
     changes: list[Change] = field(default_factory=list)
+    cut_back: set[int] = field(default_factory=set)  # labels that only made room for others
 
     def inverse(self) -> "Edit":
         return Edit(self.title, [change.inverse() for change in reversed(self.changes)])
@@ -46,7 +47,7 @@ class Edit:
         return {clip_id for clip_id in ids if clip_id is not None}
 
     def stretch_s(self) -> tuple[float, float] | None:
-        """The time that it reaches over, if it changed only labels and verdicts on spans."""
+        """The time that it reaches over, ends included, if it changed only labels and verdicts on spans."""
         if not self.tables() or not self.tables() <= {"labels", "verdicts"}:
             return None
         rows = [row for _, *pair in self.changes for row in pair if row and "start_s" in row]

@@ -35,7 +35,10 @@ def _cut(editor: Editor, row: Row, start_s: float, end_s: float) -> None:
     if not parts:
         editor.delete("labels", [row])
     editor.revise("labels", [(row, part) for part in parts[:1]])
-    editor.insert_all("labels", [without_id(row) | editor.signature() | p for p in parts[1:]])
+    rest = editor.insert_all(
+        "labels", [without_id(row) | editor.signature() | p for p in parts[1:]]
+    )
+    editor.edit.cut_back |= {row["id"], *rest}
 
 
 def refuse_overlaps(database: Database, tier_id: int) -> None:

@@ -1,0 +1,1 @@
+"""All of the project's labels in one table."""
