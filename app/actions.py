@@ -298,7 +298,7 @@ def menus() -> dict[str, list[Action | None]]:
             Action("frame_on", "One frame on", lambda w: w.playback.step(1), "Right", "chevron-right", _media),
             Action("second_back", "One second back", lambda w: w.playback.skip(-1), "Shift+Left", when=_media),
             Action("second_on", "One second on", lambda w: w.playback.skip(1), "Shift+Right", when=_media),
-            Action("go_to", "Go to a time…", lambda w: ask_time(w, w.playback), "Ctrl+G", when=_media),
+            Action("go_to", "Go to a time…", lambda w: ask_time(w, w.playback), "Ctrl+J", when=_media),
             Action("start", "Go to the start", lambda w: w.playback.seek(0), "Home", "skip-previous", _media),
             Action("end", "Go to the end", lambda w: w.playback.step(w.playback.clock.frames), "End", "skip-next", _media),
         ],

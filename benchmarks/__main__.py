@@ -8,6 +8,7 @@ import sys
 
 for name in (
     "window",
+    "labels",
     "commands",
     "projects",
     "motion_files",

@@ -52,7 +52,7 @@ class SchemeDialog(QDialog):
         )  # fmt: skip
         self._page(
             "Attributes", self.attributes, lambda a: self._edit(scheme_edits.remove_attribute, a.id),
-            "Give choices and their keys as “left (q), right (w)”. With none, it takes any text.",
+            "Give choices and their keys as “left (q), right (e)”. With none, it takes any text.",
             {"Add": self._add_attribute},
         )  # fmt: skip
         self._page(

@@ -149,7 +149,7 @@ READY_MADE = {
         )
         + _on_tier("Gesture", "nod (8): The head dips and rises once", is_point=True),
         tuple(
-            AttributeSpec("side", ("left", "right", "both"), ("q", "w", "e"), name)
+            AttributeSpec("side", ("left", "right", "both"), ("q", "e", "u"), name)
             for name in ("point", "wave", "reach")
         ),
     ),
@@ -168,7 +168,7 @@ READY_MADE = {
             is_point=True,
         ),
         tuple(
-            AttributeSpec("side", ("left", "right"), ("q", "w"), name)
+            AttributeSpec("side", ("left", "right"), ("q", "e"), name)
             for name in ("foot strike", "foot off")
         ),
     ),

@@ -30,7 +30,7 @@ SHIFT = Qt.KeyboardModifier.ShiftModifier
 KEYS = """Tab Tab Shift+Tab Return Return Shift+Return Del Del Up Down Down Esc Ctrl+A I I O R 1 2 3
     [ ] Alt+Left Alt+Right S S M M K A X P Ctrl+Right Ctrl+Left Left Right Shift+Left Shift+Right
     Shift+Right Home End Space L + - 0 ; ' ! Ctrl+Return PgUp PgDown PgDown Ctrl+Z Ctrl+Z
-    Ctrl+Shift+Z F5 Ctrl+C Ctrl+V Ctrl+V Ctrl+K Ctrl+K Shift+P V Q W 4 6 8""".split()  # noqa: SIM905
+    Ctrl+Shift+Z F5 Ctrl+C Ctrl+V Ctrl+V Ctrl+K Ctrl+K Shift+P V Q E 4 6 8""".split()  # noqa: SIM905
 COMMANDS = ["remove the class", "merge the class", "remove from the project", "marked done"]
 
 
@@ -247,4 +247,5 @@ def test_a_random_walk_raises_nothing_shows_the_disk_and_can_be_undone(studio, p
                 walker.switch_project()
         walker.undo_and_redo_everything()
     finally:
+        walker.typist.stop()
         print("The last moves:", *walker.log[-40:])

@@ -13,6 +13,7 @@ from app.dialogs.importing import ImportDialog
 from app.dialogs.links import LinksDialog
 from app.dialogs.scheme import SchemeDialog
 from app.dialogs.statistics import StatisticsDialog
+from app.jobs.proposal_queue import ProposalQueue
 from app.panels.table.panel import LabelTable
 from locate_core.project import span_edits
 from locate_core.project.project import Project
@@ -107,11 +108,11 @@ def refine(user):
     user.selection.select([stand])
     user.idle().drag(user.lanes, user.on_span(stand, 3.98), user.on_span(stand, 5))
     user.selection.select([wave])
-    user.press("w", "Ctrl+Shift+M")
+    user.press("e", "Ctrl+Shift+M")
     user.type("a small one")
     user.press("Ctrl+C")
     answer("0:08")
-    user.press("Ctrl+G", "Ctrl+V")
+    user.press("Ctrl+J", "Ctrl+V")
     speech = lane(user, "Mia · Speech")
     answer("Shall we go?")
     user.idle().drag(user.lanes, user.in_lane(speech, 7), user.in_lane(speech, 10))
@@ -161,11 +162,11 @@ def read_csv(path):
         return list(csv.DictReader(stream))
 
 
-def test_a_whole_study(studio, tmp_path):
+def test_a_whole_study(studio, tmp_path, monkeypatch):
+    monkeypatch.setattr(ProposalQueue, "request", lambda *_, **__: None)  # No model is needed.
     take = claps.write_take(tmp_path / "play.npz", CLAPS, 300)
     claps.write_video(tmp_path / "play_cam1.mp4", CLAPS, 270, 20)
     user = studio(take).loaded()
-    user.workspace.scheduler.takes.cancel()
     set_up_scheme(user)
     link_video(user)
     copy = shutil.copy(user.session.project.path, tmp_path / "bo.locate")

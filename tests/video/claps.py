@@ -36,7 +36,7 @@ def write_video(path, claps, frames, first=0, *, sound=True, start_s=0):
     """It begins at frame `first` of the event, and its timestamps at `start_s`."""
     with av.open(str(path), "w") as container:
         track = container.add_stream("libx264", FPS, {"preset": "ultrafast", "threads": "1"})
-        track.width, track.height = 96, 64
+        track.codec_context.width, track.codec_context.height = 96, 64
         audio = sound and container.add_stream("aac", SAMPLE_RATE, layout="mono")
         for index in range(frames):
             picture = np.full(

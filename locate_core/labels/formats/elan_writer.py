@@ -310,11 +310,9 @@ class _Document:
     def _subdivide(
         self, items: Sequence[_Item], outer: tuple[str, str], *, unaligned: bool
     ) -> None:
-        """An edge that is just where ELAN would put an unaligned one goes back as that."""
-        inner = [
-            self._slot(first.end_ms, not (unaligned and _evenly_parted(first, second)))
-            for first, second in pairwise(items)
-        ]
+        """Edges that are all just where ELAN would put unaligned ones go back as that."""
+        aligned = not (unaligned and all(_evenly_parted(*pair) for pair in pairwise(items)))
+        inner = [self._slot(item.end_ms, aligned) for item in items[:-1]]
         for item, slots in zip(items, pairwise([outer[0], *inner, outer[1]]), strict=True):
             item.slots = slots
 

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from locate_core.errors import InputError
 from locate_core.labels.annotation import Annotation, Media
@@ -14,6 +15,7 @@ from locate_core.labels.span import ClipLabels
 from locate_core.motion.library import Kind
 from locate_core.project.exchange import import_preview
 from locate_core.project.exchange.import_preview import Progress
+from locate_core.project.link_edits import kind_of
 from locate_core.project.project import Project
 from locate_core.project.records import Clip
 
@@ -73,7 +75,9 @@ def place(
                 raise InputError("another clip was chosen")
             own = next((m for m in given.media if set(by_path[m.path]) & set(offered[take])), None)
             played_s = sum(_length_s(n, [read[k] for k in by_path[n]]) for n in given.after)
-            moved = _from(given, own, own.offset_s if own else played_s)
+            # A take may have been matched by the name of its video, which is then linked with it.
+            is_clip = own and kind_of(Path(own.path)) == clips[offered[take][0]].kind
+            moved = _from(given, own if is_clip else None, own.offset_s if own else played_s)
             clip = _choose(moved, [read[key] for key in offered[take]], person)
             placed[name] = Placed(clip, person, moved)
         except InputError as error:
