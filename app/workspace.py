@@ -26,8 +26,6 @@ from app.controllers.tracks import TrackEditor
 from app.dialogs.file_chooser import FileChooser
 from app.dialogs.links import LinksDialog, mention_offers
 from app.dialogs.messages import show_message
-from app.dialogs.scheme import SchemeDialog
-from app.dialogs.statistics import StatisticsDialog
 from app.jobs.runner import close_runners
 from app.panels.agreement import AgreementPanel
 from app.panels.labels.classes import ClassList, ask_class
@@ -151,9 +149,13 @@ class Workspace(QMainWindow):
         open_temporary(self, _Area.RightDockWidgetArea, "Agreement", AgreementPanel(self.session))
 
     def show_scheme(self) -> None:
+        from app.dialogs.scheme import SchemeDialog  # The label formats are slow to load.
+
         SchemeDialog(self, self.session, self.ask).show()
 
     def show_statistics(self) -> None:
+        from app.dialogs.statistics import StatisticsDialog
+
         StatisticsDialog(self, self.session, self.ask).show()
 
     def show_links(self) -> None:

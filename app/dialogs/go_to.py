@@ -3,10 +3,11 @@
 from PySide6.QtWidgets import QInputDialog, QWidget
 
 from app.state.playback import Playback
-from locate_core.labels.formats import numerals
 
 
 def ask_time(parent: QWidget, playback: Playback) -> None:
+    from locate_core.labels.formats import numerals  # The label formats are slow to load.
+
     question = "Seconds, mm:ss.ms, a timecode, or a frame as f120:"
     text, given = QInputDialog.getText(parent, "Go to", question)
     if not (given and (text := text.strip().lower())):

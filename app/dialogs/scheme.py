@@ -16,7 +16,7 @@ from app.widgets.sheet import Column, Sheet
 from locate_core.errors import InputError
 from locate_core.files import refuse_inputs
 from locate_core.labels.scheme import READY_MADE, AttributeSpec, TierKind, parse_classes, with_key
-from locate_core.project import class_edits, scheme_edits
+from locate_core.project import class_edits, scheme_edits, scheme_files
 from locate_core.project.records import ActionClass, Attribute, Tier
 
 _EVERY_CLASS = "every class"
@@ -207,9 +207,9 @@ class SchemeDialog(QDialog):
     def _load(self) -> None:
         kinds = "Schemes, projects and lists (*.json *.locate *.boris *.csv *.tsv *.txt)"
         for path in self._ask.paths("Start from", Mode.ExistingFile, kinds):
-            self._edit(scheme_edits.adopt, scheme_edits.load(path), instead=True)
+            self._edit(scheme_edits.adopt, scheme_files.load(path), instead=True)
 
     def _save(self) -> None:
         for path in self._ask.to_save("Save the scheme", "Coding scheme", "json"):
             refuse_inputs(path, self._session.project.files())
-            scheme_edits.save(self._session.project, path)
+            scheme_files.save(self._session.project, path)

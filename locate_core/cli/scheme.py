@@ -9,7 +9,7 @@ from locate_core.cli.console import say
 from locate_core.cli.options import Overwrite, ProjectPath
 from locate_core.errors import InputError
 from locate_core.outputs import Outputs
-from locate_core.project import scheme_edits
+from locate_core.project import scheme_edits, scheme_files
 from locate_core.project import statistics as figures
 from locate_core.project.project import Project
 from locate_core.text import counted
@@ -35,11 +35,11 @@ def scheme(
             if lock is False:
                 scheme_edits.set_locked(project, False)
             if load:
-                scheme_edits.adopt(project, scheme_edits.load(load), instead=instead)
+                scheme_edits.adopt(project, scheme_files.load(load), instead=instead)
             if lock:
                 scheme_edits.set_locked(project, True)
         if out:
-            scheme_edits.save(project, out)
+            scheme_files.save(project, out)
         classes = project.classes()
         for tier in project.tiers():
             names = ", ".join(action.name for action in classes if action.tier_id == tier.id)

@@ -8,6 +8,7 @@ from locate_core.project import (
     clip_edits,
     label_edits,
     scheme_edits,
+    scheme_files,
     span_edits,
     statistics,
     track_edits,
@@ -113,10 +114,10 @@ def test_a_locked_scheme_stays_and_is_carried(study, folder, tmp_path):
     (path := tmp_path / "l.csv").write_text("clip,label,start,end\na,walk,0,1\na,roll,1,2")
     assert "line 3: the scheme is locked" in bring(study, path)[0].notes[0]
     assert (study.scheme(), said(study, 1)) == (before, [("walk", 0, 1)])
-    scheme_edits.save(study, tmp_path / "scheme.json")
+    scheme_files.save(study, tmp_path / "scheme.json")
     for source in (tmp_path / "scheme.json", study.path):
         with project_of(tmp_path / f"{source.stem}2.locate", folder, read=False) as other:
-            scheme_edits.adopt(other, scheme_edits.load(source), instead=True)
+            scheme_edits.adopt(other, scheme_files.load(source), instead=True)
             assert other.scheme() == before
 
 

@@ -113,6 +113,7 @@ class Waveform(QWidget):
         self._picture, self._drawn_for = QPixmap(), object()
         self.setFixedHeight(30)
         view.box.sigXRangeChanged.connect(lambda *_: self.update())
+        view.box.sigResized.connect(lambda *_: self.update())
         playback.moved.connect(self.update)
         recordings.changed.connect(self._switch)
         self.hide()

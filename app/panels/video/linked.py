@@ -100,6 +100,7 @@ class LinkedViews(QWidget):
                 media = view.media
                 picture = LinkedVideo(media) if isinstance(media, Video) else LinkedTake(media)
                 name = text_label(view.link.path.name, "hint")
+                name.setIndent(6)
                 name.setFixedHeight(self.fontMetrics().height() + 8)
                 column(cell := QWidget(), name, picture).setStretchFactor(picture, 1)
                 self._grid.addWidget(cell, *divmod(place, across))
