@@ -15,7 +15,7 @@ from locate_core.labels.scheme import READY_MADE
 from locate_core.labels.span import ClipLabels
 from locate_core.project import clip_edits, label_edits, scheme_edits, span_edits, track_edits
 from locate_core.project.exchange import exporting
-from tests.project.studio import bring, project_of, walker, work
+from tests.project.studio import bring, project_of, take, walker, work
 
 FILES = Path(__file__).with_name("label_files")
 HALL, YARD = 1, 2
@@ -237,3 +237,35 @@ def test_babel_s_extra_files_and_activitynet_s_own(tmp_path):
     names = {"v": "/d/v_Ab-1.mp4", "s": "/d/stretch_poses_stageii.npz", "w": "/d/walk .npz"}
     clips = dict.fromkeys(["Ab-1", "stretch_poses_poses", "walk"], ClipLabels([]))
     assert list(candidates(clips, names).values()) == [["v"], ["s"], ["w"]]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (
+            "clip,label,start,end,status\nhall,run,1,2,ok\nyard,run,1,2,",
+            "hall run 1-2; yard run 1-2",
+        ),
+        ("Time,Duration,Behavior\n1,2,run", "hall run 1-3"),
+        ("Time,Event\n1,clap", "hall clap 1-1"),
+        (
+            "time,subject,label,status\n1,Mia,run,START\n2,MIA,run,stop\n3,,run,?",
+            "hall Mia run 1-2",
+        ),
+        (
+            "Observation id,Media file,Total length,Behavior,Start (s),Stop (s)\n"
+            "a,hall.mp4,20,run,1,2\na,yard.mp4,20,run,13,14",
+            "hall run 1-2; yard run 3-4",
+        ),
+    ],
+)
+def test_logs_of_events_and_tables_that_look_like_them(study, tmp_path, text, expected):
+    (path := tmp_path / "hall.csv").write_text(text)
+    bring(study, path)
+    assert rows(study) == expected
+
+
+def test_a_take_is_linked_with_the_video_that_an_elan_file_finds_it_by(tmp_path):
+    with project_of(tmp_path / "p.locate", take(tmp_path / "hall.npz")) as project:
+        bring(project, FILES / "two_people.eaf")
+        assert [(link.path.name, link.offset_s) for link in project.links(1)] == [("hall.mp4", 0)]

@@ -62,6 +62,8 @@ def guess(header: Sequence[str]) -> list[Column]:
             roles[plain.index(found)] = role
     times = {place: found for place, cell in enumerate(plain) if (found := _time(cell))}
     roles |= _best_times(times)
+    if "time" not in roles.values():  # Only in a log of events is a status a start or a stop.
+        roles = {place: role for place, role in roles.items() if plain[place] != "status"}
     twice = [header[at] for at in roles if plain.count(plain[at]) > 1]
     if twice and {"label", "start"} <= set(roles.values()):
         raise InputError(f"has two columns called {twice[0]!r}")
@@ -101,8 +103,9 @@ def _best_times(times: dict[int, tuple[str, str]]) -> dict[int, str]:
     places = {found: place for place, found in reversed(times.items())}
     for unit in _UNITS:
         end = next((role for role in list(_TIMES)[1:] if (role, unit) in places), None)
-        if end and ("start", unit) in places:
-            return {places["start", unit]: "start", places[end, unit]: end}
+        start = places.get(("start", unit), places.get(("time", unit)))
+        if end and start is not None:
+            return {start: "start", places[end, unit]: end}
     return next(({places["time", u]: "time"} for u in _UNITS if ("time", u) in places), {})
 
 
@@ -115,6 +118,10 @@ def as_chosen(columns: Sequence[Column], roles: Roles) -> list[Column]:
         Column(c.name, roles.chosen(c.name) or ("ignore" if c.role in taken else c.role), c.unit)
         for c in columns
     ]
+
+
+def are_boris(columns: Sequence[Column]) -> bool:
+    return any(re.match("total (length|duration)", column.name.casefold()) for column in columns)
 
 
 def is_complete(columns: Sequence[Column]) -> bool:

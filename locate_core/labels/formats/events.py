@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from unicodedata import normalize
 
 from locate_core.labels.annotation import Annotation
 from locate_core.labels.formats.documents import SpanCollector
@@ -20,7 +21,10 @@ def paired(events: Iterable[tuple[Annotation, str]], collector: SpanCollector) -
         if status not in ("start", "stop", "toggle"):
             found.append(event)
             continue
-        key = (event.value, event.actor, event.tier, *sorted(event.attributes.items()))
+        names = (
+            normalize("NFKC", name).casefold() for name in (event.value, event.actor, event.tier)
+        )
+        key = (*names, *sorted(event.attributes.items()))
         if (
             status == "stop" and key not in running
         ):  # A stop need not repeat its start's attributes.

@@ -16,8 +16,8 @@ _UPLOAD_PREFIX = re.compile(r"(?<=/)[0-9a-f]{8}-(?=[^/]+$)")
 
 
 class _Range(Record):
-    start: float
-    end: float
+    start: Any = None
+    end: Any = None
 
 
 class _Value(Record):
@@ -88,11 +88,16 @@ def _annotations(
     for result in completion.result:
         value = result.value
         if in_frames:
-            names, times = value.timelinelabels, [(r.start - 1, r.end) for r in value.ranges]
+            names, first, given = value.timelinelabels, 1, [(r.start, r.end) for r in value.ranges]
         else:
-            timed = all(isinstance(time, int | float) for time in (value.start, value.end))
-            names, times = value.labels, [(value.start, value.end)] if timed else []
-        if not (names and times):
-            collector.leave_out(f"a result of {stem(source)}", f"its type is {result.type!r}")
+            names, first, given = value.labels, 0, [(value.start, value.end)]
+        times = [
+            (start - first, end)
+            for start, end in given
+            if isinstance(start, int | float) and isinstance(end, int | float)
+        ]
+        if not (names and times) or len(times) < len(given):
+            where = f"a {result.type} result of {stem(source)}"
+            collector.leave_out(where, "it has no label or no times")
         for name in names:
             yield from (Annotation(name, *pair, author=completion.author) for pair in times)

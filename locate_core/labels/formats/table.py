@@ -138,6 +138,7 @@ class _Table:
         if 2 * timecodes.total() > sum(map(bool, cells)):
             self._unit = timecodes.most_common(1)[0][0]
         self.collector = SpanCollector()
+        self._pairs = any(self._cell(row, "status").lower() in ("start", "stop") for _, row in rows)
         self.groups: dict[str, str] = {}  # by class
 
     def clips(self) -> dict[str, ClipLabels]:
@@ -157,7 +158,7 @@ class _Table:
             own = self.collector.annotations(key, events.paired(log, self.collector))
             clip = ClipLabels.of(own, subset=subset_named(subsets[key]), unit=self._unit)
             # BORIS's times run on through all of an observation's recordings.
-            if observation or "status" in self._places:
+            if columns.are_boris(self._columns):
                 clip = replace(clip, after=tuple(played[observation]))
                 played[observation].append(key)
             parts.append((observation, key, clip))
@@ -218,7 +219,10 @@ class _Table:
             author=self._cell(row, "author"),
             line=line,
         )
-        status = status if self._times == ["time"] else ""
+        if self._times != ["time"]:
+            status = ""
+        elif self._pairs and status not in ("start", "stop", "point"):
+            raise InputError("its status is not START, STOP or POINT")
         return [
             (replace(first, value=v, is_text=text, tier=tier), status) for v, text, tier in said
         ]

@@ -16,7 +16,7 @@ from locate_core.labels.formats.documents import Many, Record, SpanCollector, va
 from locate_core.labels.pairing import stem
 from locate_core.labels.span import ClipLabels, LabelSet
 
-_HEADER = re.compile(r'^"?# CSV_HEADER = (.*)', re.MULTILINE)
+_HEADER = re.compile(r'^"?# CSV_HEADER = (.*)', re.MULTILINE | re.IGNORECASE)
 
 
 class _Attribute(Record):
@@ -65,9 +65,10 @@ def parse(document: Any) -> LabelSet:
 
 
 def parse_table(text: str) -> LabelSet:
+    text = re.sub(r"\r\n?", "\n", text)
     if not (header := _HEADER.search(text)):
         raise InputError("has no line that starts with “# CSV_HEADER”, as VIA's exports do")
-    names, collector, segments = re.findall(r"\w+", header[1]), SpanCollector(), {}
+    names, collector, segments = re.findall(r"\w+", header[1].lower()), SpanCollector(), {}
     try:
         described = re.search(r"^# ATTRIBUTE = (\{.*\})", text, re.MULTILINE)
         given = {"attribute": json.loads(described[1])} if described else {}

@@ -290,6 +290,8 @@ def add(editor: Editor, entries: Sequence[ClipImport], author: str) -> dict[int,
     tier_ids = ids_by_name(database, "tiers")
     homes = dict(map(tuple, database.query(_HOMES)))
 
+    spellings = {row["name"].casefold(): row["name"] for row in database.rows("actor_names")}
+
     def own_tier(label: NewLabel) -> int | None:
         """None if it is its class's, so that it follows the class to another."""
         tier_id = tier_ids.get((label.tier or "").casefold())
@@ -317,7 +319,7 @@ def add(editor: Editor, entries: Sequence[ClipImport], author: str) -> dict[int,
                 "start_s": label.start_s,
                 "end_s": label.end_s,
                 "tier_id": own_tier(label),
-                "actor": label.actor or None,
+                "actor": spellings.get(label.actor.casefold(), label.actor) or None,
                 "note": label.note or None,
                 "attributes": scheme_rows.encode(label.attributes),
                 "author": label.author or author,

@@ -75,6 +75,8 @@ def place(
                 raise InputError("another clip was chosen")
             own = next((m for m in given.media if set(by_path[m.path]) & set(offered[take])), None)
             played_s = sum(_length_s(n, [read[k] for k in by_path[n]]) for n in given.after)
+            if any(a.start_s < played_s - 1 for a in given.everything()):
+                played_s = 0  # They cannot have run on from the earlier recordings.
             # A take may have been matched by the name of its video, which is then linked with it.
             is_clip = own and kind_of(Path(own.path)) == clips[offered[take][0]].kind
             moved = _from(given, own if is_clip else None, own.offset_s if own else played_s)

@@ -93,7 +93,7 @@ def add(editor: Editor, scheme: Scheme, *, overriding: bool = False) -> None:
 
 def add_actors(editor: Editor, names: Sequence[str]) -> None:
     known = ids_by_name(editor.database, "actor_names")
-    tidied = {name.casefold(): name for name in (tidy(given, "actor") for given in names)}
+    tidied = {name.casefold(): name for name in (tidy(given, "actor") for given in reversed(names))}
     editor.insert_all("actor_names", [{"name": n} for key, n in tidied.items() if key not in known])
 
 
