@@ -61,7 +61,7 @@ class SpanTable:
     def patched(self, during_s: tuple[float, float], new: Sequence[Item]) -> "SpanTable":
         """With `new` in the place of all that touches that time."""
         table = SpanTable.joined([self[~self.touching(*during_s)], SpanTable.of(new)])
-        return table[np.lexsort((table.keys["id"], table.times[:, 1], table.times[:, 0]))]
+        return table[np.argsort(table.times[:, 0], kind="stable")]
 
 
 EMPTY = SpanTable.of([])

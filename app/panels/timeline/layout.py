@@ -107,8 +107,12 @@ def lanes_of(annotations: Annotations, selection: Selection) -> list[Lane]:
 
 def _by_lane(table: SpanTable) -> dict[tuple[int, int, int], SpanTable]:
     columns = [table.keys[name] for name in ("subject_id", "actor", "tier_id")]
-    order = np.lexsort(columns)
-    changes = np.flatnonzero(np.any([np.diff(column[order]) for column in columns], 0)) + 1
+    # Sorting is far quicker by the columns that vary, as the smallest integers that hold them.
+    varying = [
+        c.astype(np.min_scalar_type(-abs(c).max() - 1)) for c in columns if (c != c[:1]).any()
+    ]
+    order = np.lexsort(varying) if varying else np.arange(len(table))
+    changes = np.flatnonzero(np.any([np.diff(column[order]) for column in varying], 0)) + 1
     subject, actor, tier = columns
     return {
         (int(subject[own[0]]), int(actor[own[0]]), int(tier[own[0]])): table[own]

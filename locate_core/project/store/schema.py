@@ -183,7 +183,7 @@ _INDEXED = {
     "tags": ["clip_id"],
     "subject_names": ["clip_id"],
     "tracks": ["clip_id"],
-    "labels": ["clip_id, start_s", "class_id"],
+    "labels": ["clip_id, start_s, end_s", "class_id"],
     "verdicts": ["clip_id, start_s", "class_id"],
     "reviews": ["clip_id"],
     "finishes": ["clip_id"],

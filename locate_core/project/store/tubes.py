@@ -80,7 +80,10 @@ def actors(database: Database, clip_id: int) -> list[Actor]:
         ORDER BY start_s, name, end_s"""
     actions = defaultdict(list)
     with blame(database.path), database.reading():
-        for subject_id, name, start_s, end_s, author in database.query(sql, clip_id):
+        tracks = database.rows("tracks", "clip_id = ?", clip_id)
+        for subject_id, name, start_s, end_s, author in (
+            database.query(sql, clip_id) if tracks else ()
+        ):
             actions[subject_id].append(Span(name, start_s, end_s, author=author))
         sql = "SELECT subject_id, name FROM subject_names WHERE clip_id = ?"
         names = dict(map(tuple, database.query(sql, clip_id)))
@@ -98,9 +101,7 @@ def actors(database: Database, clip_id: int) -> list[Actor]:
                 row["version"],
                 row["origin_model"],
             )
-            for row in sorted(
-                database.rows("tracks", "clip_id = ?", clip_id), key=itemgetter("number")
-            )
+            for row in sorted(tracks, key=itemgetter("number"))
         ]
 
 
