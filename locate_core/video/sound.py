@@ -91,9 +91,7 @@ def _pieces(
         for packet in container.demux(container.streams.audio[0]):
             with suppress(av.FFmpegError, ValueError):
                 for frame in (out for raw in packet.decode() for out in resampler.resample(raw)):
-                    if frame.pts is not None:
-                        start_s = frame.time if start_s is None else start_s
-                        yield (
-                            round((frame.time - start_s) * RATE),
-                            frame.to_ndarray()[0].astype(np.int16),
-                        )
+                    if (time_s := frame.time) is not None:
+                        start_s = time_s if start_s is None else start_s
+                        samples = frame.to_ndarray()[0].astype(np.int16)
+                        yield round((time_s - start_s) * RATE), samples

@@ -60,7 +60,7 @@ def guess(header: Sequence[str]) -> list[Column]:
         spelt = (f"{word}{tail}" for word in words for tail in ("", "name", "id"))
         if found := next((word for word in spelt if word in plain), None):
             roles[plain.index(found)] = role
-    times = {place: found for place, cell in enumerate(plain) if (found := _time(cell))}
+    times = {place: timed for place, cell in enumerate(plain) if (timed := _time(cell))}
     roles |= _best_times(times)
     if "time" not in roles.values():  # Only in a log of events is a status a start or a stop.
         roles = {place: role for place, role in roles.items() if plain[place] != "status"}
@@ -72,7 +72,7 @@ def guess(header: Sequence[str]) -> list[Column]:
     elan = any(re.match(r"begin time - ", cell.casefold()) for cell in header)
     columns = []
     for place, (name, word) in enumerate(zip(header, plain, strict=True)):
-        role = roles.get(place)
+        role = roles.get(place, "")
         if own and place >= len(OWN) and name != "text":
             role = "attribute" if name else "ignore"
         elif not role and (place in times or _BOOKKEEPING.fullmatch(word)):

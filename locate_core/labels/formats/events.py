@@ -1,6 +1,6 @@
 """Pairing the starts and stops of an event log, as BORIS keeps one."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from unicodedata import normalize
 
@@ -11,7 +11,7 @@ from locate_core.labels.formats.documents import SpanCollector
 def paired(events: Iterable[tuple[Annotation, str]], collector: SpanCollector) -> list[Annotation]:
     """Each event has a status: "start", "stop", "toggle" for either, or else it is complete."""
     found: list[Annotation] = []
-    running: dict[tuple[object, ...], Annotation] = {}
+    running: dict[tuple[Sequence[str], ...], Annotation] = {}
 
     def unpaired(event: Annotation, cause: str) -> None:
         where = f"line {event.line}" if event.line else f"“{event.value}” at {event.start_s:g} s"
