@@ -3,7 +3,7 @@
 import getpass
 import json
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cache, partial
 from pathlib import Path
@@ -206,9 +206,10 @@ class Project:
         return scan_results.clock(self.database, clip_id)
 
     def classes(self) -> list[ActionClass]:
-        sql = """SELECT is_point, id, name, colour, description, coalesce(tier_id, 0),
-            coalesce(group_name, ''), coalesce(shortcut, '') FROM classes ORDER BY position, id"""
-        return [ActionClass(*row[1:], is_point=bool(row[0])) for row in self.database.query(sql)]
+        sql = """SELECT id, name, colour, description, coalesce(tier_id, 0),
+            coalesce(group_name, ''), coalesce(shortcut, ''), is_point
+            FROM classes ORDER BY position, id"""
+        return [ActionClass(*row) for row in _last_as(bool, self.database.query(sql))]
 
     def tiers(self) -> list[Tier]:
         """The main tier first."""
@@ -279,12 +280,12 @@ class Project:
         return self._labels("id IN (SELECT value FROM json_each(?))", json.dumps(label_ids))
 
     def _labels(self, where: str, *values: float | str) -> list[Label]:
-        sql = f"""SELECT attributes, id, clip_id, subject_id, coalesce(class_id, {UNNAMED.id}),
+        sql = f"""SELECT id, clip_id, subject_id, coalesce(class_id, {UNNAMED.id}),
             start_s, end_s, origin_model, origin_score, author, {schema.TIER_OF_LABEL}, text,
-            coalesce(note, ''), coalesce(actor, '')
+            coalesce(note, ''), coalesce(actor, ''), attributes
             FROM labels WHERE {where} ORDER BY start_s, end_s, id"""
-        rows = self.database.query(sql, *values)
-        return [Label(*row[1:], attributes=scheme_rows.decode(row[0])) for row in rows]
+        rows = _last_as(scheme_rows.decode, self.database.query(sql, *values))
+        return [Label(*row) for row in rows]
 
     def proposals(self, clip_id: int, during_s: tuple[float, float] = ALWAYS) -> list[Proposal]:
         """Unreviewed proposals for all the clip's subjects, less those that repeat a label."""
@@ -364,6 +365,10 @@ class Project:
     def files(self) -> list[Path]:
         """What an export must never replace."""
         return [self.path, *(clip.path for clip in self.clips())]
+
+
+def _last_as(convert: Callable[[Any], Any], rows: Iterable[Any]) -> Iterator[tuple[Any, ...]]:
+    return ((*row[:-1], convert(row[-1])) for row in rows)
 
 
 def login_name() -> str:

@@ -66,7 +66,8 @@ def set_attribute(project: Project, spec: AttributeSpec, attribute_id: int | Non
     """Add an attribute, or change one. Labels keep their values, under its new name."""
     with project.editing("Change attribute" if attribute_id else "Add attribute") as editor:
         class_id = classes_for(editor, filter(None, [spec.class_name])).get(spec.class_name)
-        row = scheme_rows.attribute_row(spec) | {"class_id": class_id}
+        row = scheme_rows.attribute_row(spec)
+        row["class_id"] = class_id
         for other in project.attributes():
             shared = class_id is None or other.applies_to(class_id)
             if shared and other.id != attribute_id and other.name.lower() == row["name"].lower():

@@ -130,7 +130,7 @@ def merge(project: Project, items: Sequence[Item]) -> Edit:
     It keeps their texts and notes, and the attributes that the longest lacks.
     """
     homes = {action.id: action.tier_id for action in project.classes()}
-    by_subject = defaultdict(list)
+    by_subject: dict[tuple[int, str, int, bool], list[Item]] = defaultdict(list)
     for item in dict.fromkeys(items):
         if isinstance(item, Label):
             by_subject[item.subject_id, item.actor, item.tier_id, _is_text(item)].append(item)

@@ -142,7 +142,8 @@ class _Table:
         self.groups: dict[str, str] = {}  # by class
 
     def clips(self) -> dict[str, ClipLabels]:
-        logs, subsets = defaultdict(list), dict[str, str]()
+        logs: dict[tuple[str, str], list[tuple[Annotation, str]]] = defaultdict(list)
+        subsets: dict[str, str] = {}
         for line, row in self._rows:
             key = self._cell(row, "clip") if "clip" in self._places else self._name
             try:
@@ -202,7 +203,7 @@ class _Table:
         start, end = self._row_times(row, status)
         if group := self._cell(row, "group"):
             self.groups[said[0][0]] = group
-        attributes = {}
+        attributes: dict[str, str] = {}
         for column, cell in given:
             if column.role == "attribute" and column.name.lower().startswith("modifier"):
                 names = [] if column.name.lower() == "modifiers" else [column.name]
