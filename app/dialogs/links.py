@@ -95,7 +95,7 @@ class LinksDialog(QDialog):
                 QDoubleSpinBox(), decimals=3, minimum=-86400, maximum=86400, suffix=" s",
                 singleStep=1 / self._session.playback.clock.fps, keyboardTracking=False,
             )  # fmt: skip
-            field.valueChanged.connect(partial(edit, link_edits.set_offset, link.id))
+            field.valueChanged.connect(partial(self._set_offset, link))
             self.offsets[link.id] = field
             fault = f": {faults[link.path]}" if link.path in faults else ""
             grid.addWidget(text_label(f"{link.path.name}{fault}"), place, 0)
@@ -109,6 +109,9 @@ class LinksDialog(QDialog):
         self._rows.hide()
         self._rows.deleteLater()
         self._rows = rows
+
+    def _set_offset(self, link: Link, offset_s: float) -> None:
+        self._session.edit(link_edits.set_offset, link.id, offset_s)
 
     def _ask_file(self) -> None:
         for path in self._ask.paths("Link a video, a sound file or a take", Mode.ExistingFiles):

@@ -23,6 +23,7 @@ _TITLES = (
     "Clip", "Actor", "Tier", "Class", "Count", "Per minute",
     "Total s", "Mean s", "SD s", "Shortest s", "Longest s", "% of time",
 )  # fmt: skip
+_NAMING: tuple[statistics.Grouping, ...] = ("clip", "actor", "class", "class")  # the first columns
 _LISTED = 1000
 
 
@@ -77,8 +78,8 @@ class StatisticsDialog(QDialog):
         self.clip, self.plot, self.table = combo({}), Ethogram(), table(*_TITLES)
         self.table.header().setSectionResizeMode(0, self.table.header().ResizeMode.ResizeToContents)
         self.clip.activated.connect(self._draw)
-        for box in (self.author, self.clip):
-            box.setMinimumContentsLength(14)
+        for chooser in (self.author, self.clip):
+            chooser.setMinimumContentsLength(14)
         self.about = text_label(style="hint")
         self.save = button("Save the table…", session.guarded(self._save))
         self.save_plot = button("Save the plot…", session.guarded(self._save_plot))
@@ -107,7 +108,7 @@ class StatisticsDialog(QDialog):
     def _show(self, result: tuple[list[Observation], list[Figures]]) -> None:
         self._observed, self.rows = result
         fill_table(self.table, [statistics.cells(figures) for figures in self.rows[:_LISTED]])
-        for place, name in enumerate(("clip", "actor", "class", "class")):
+        for place, name in enumerate(_NAMING):
             self.table.setColumnHidden(place, not self.by[name].isChecked())
         cut = f"The first {_LISTED:,} rows; saving gives all" if len(self.rows) > _LISTED else ""
         self.about.setText(cut if self.rows else "There are no labels yet")

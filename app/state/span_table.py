@@ -47,8 +47,9 @@ class SpanTable:
 
     def __getitem__(self, which: Bools | Ints) -> "SpanTable":
         indices = np.flatnonzero(which) if which.dtype == bool else which
-        items, times, keys = (a.take(indices, 0) for a in (self.items, self.times, self.keys))
-        return SpanTable(items, times, keys)
+        return SpanTable(
+            self.items.take(indices), self.times.take(indices, 0), self.keys.take(indices)
+        )
 
     def touching(self, start_s: float, end_s: float) -> Bools:
         return (self.times[:, 0] <= end_s) & (self.times[:, 1] >= start_s)

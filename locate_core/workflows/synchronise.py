@@ -84,7 +84,7 @@ def _movement(path: Path, options: ReadOptions, feedback: Feedback) -> Floats:
         result, motion = scan(path, options)
         if not motion:
             raise result.error or InputError("cannot be read", path)
-        times_s = np.arange(len(motion.joints)) / motion.fps
+        times_s: Floats = np.arange(len(motion.joints)) / motion.fps
         steps = (np.diff(person.joints, axis=0) for person in (motion, *motion.others))
         change = np.sum([np.linalg.norm(step, axis=-1).mean(1) for step in steps], 0)
     else:

@@ -83,7 +83,7 @@ class LabelTable(QWidget):
 
     def _menu(self) -> QMenu:
         menu = QMenu(self)
-        for title, act in {
+        acts: dict[str, Callable[[], object]] = {
             "Select all": self.view.selectAll,
             "Class…": lambda: ask_class(self, self._session, self._setter(span_edits.relabel)),
             "Tier…": self._ask_tier,
@@ -91,7 +91,8 @@ class LabelTable(QWidget):
             "Attribute…": self._ask_attribute,
             "Note…": partial(self._ask_text, "Note", label_edits.set_note),
             "Delete": lambda: self._setter(span_edits.remove)(),
-        }.items():
+        }
+        for title, act in acts.items():
             menu.addAction(title, self._session.guarded(act))
         return menu
 
@@ -121,7 +122,8 @@ class LabelTable(QWidget):
             self.count.setText(counted(len(ids), "label"))
 
     def _selected(self) -> list[int]:
-        ranges = self.view.selectionModel().selection()
+        selection = self.view.selectionModel().selection()
+        ranges = map(selection.at, range(selection.count()))
         parts = [self.model.ids[each.top() : each.bottom() + 1] for each in ranges]
         return np.unique(np.concatenate(parts)).tolist() if parts else []
 
