@@ -35,46 +35,65 @@ def wait(seconds):
 
 
 class Witness:
-    """When each click is heard, each flash is shown, and each jump is shown."""
+    """When each click is heard and each frame is shown, with its time in the recording."""
 
-    def __init__(self, workspace):
-        self.clicks, self.flashes, self.jumps = [], [], []
+    def __init__(self, workspace, clap_frames):
+        self._clicks, self._shown = [], {"picture": [], "mocap": []}
+        self._late_ms = {name: [] for name in self._shown}
+        self.wrong = 0  # frames that flash or jump when they should not, or fail to
         frames, (take,) = workspace.video_view.frames, workspace.linked.pictures.values()
-        heights = take.stage.take.motion.joints[:, 0, 1]
+        heights, claps_s = take.stage.take.motion.joints[:, 0, 1], clap_frames / FPS
 
-        def see(moments, happening):
-            if happening:
-                moments.append(time.perf_counter())
+        def see(name, frame, clapping):
+            self._shown[name].append((time.perf_counter(), frame / FPS))
+            self.wrong += clapping != (frame in clap_frames)
 
-        frames.changed.connect(lambda: see(self.flashes, frames.image.pixelColor(9, 9).red() > 200))
-        take.stage.changed.connect(
-            lambda: see(self.jumps, heights[take.stage.frame] > heights[0] + 0.1)
+        frames.changed.connect(
+            lambda: see("picture", frames.frame, frames.image.pixelColor(9, 9).red() > 200)
         )
-        clicks = self.clicks
+        take.stage.changed.connect(
+            lambda: see(
+                "mocap", take.stage.frame - LEAD, heights[take.stage.frame] > heights[0] + 0.1
+            )
+        )
+        clicks = self._clicks
 
         class HeardMixer(Mixer):
-            def fill(self, *arguments):
-                heard_s, samples = time.perf_counter() + speaker.LATENCY_S, super().fill(*arguments)
+            def fill(self, count, due_s, *rest):
+                heard_s, samples = (
+                    time.perf_counter() + speaker.LATENCY_S,
+                    super().fill(count, due_s, *rest),
+                )
                 loud = np.flatnonzero(np.abs(samples) > 8000)
-                if len(loud) and (not clicks or heard_s > clicks[-1] + 0.1):
-                    clicks.append(heard_s + loud[0] / RATE)
+                if len(loud) and (not clicks or heard_s > clicks[-1][0] + 0.1):
+                    clicks.append(
+                        (heard_s + loud[0] / RATE, claps_s[np.abs(claps_s - due_s).argmin()])
+                    )
                 return samples
 
         speaker.Mixer = HeardMixer
 
+    def end_stretch(self):
+        """Time each frame against the nearest click since the last seek."""
+        clicks = np.array(self._clicks[:]).reshape(-1, 2)
+        for name, shown in self._shown.items():
+            for when_s, at_s in shown if len(clicks) else ():
+                heard_s, click_s = clicks[np.abs(clicks[:, 0] - when_s).argmin()]
+                self._late_ms[name].append(1000 * ((when_s - at_s) - (heard_s - click_s)))
+            shown.clear()
+        self._clicks.clear()
+
     def report(self, title):
-        """A flash or a jump whose one frame was skipped is not among those seen."""
-        print(f"{title}: {len(self.clicks)} clicks")
-        for name, moments in (("flashes", self.flashes), ("jumps", self.jumps)):
-            gaps_ms = 1000 * np.abs(np.subtract.outer(moments, self.clicks)).min(1)
+        print(f"{title}, with {self.wrong} wrong frames")
+        for name, late_ms in self._late_ms.items():
+            apart_ms = np.abs(late_ms)
             print(
-                f"  {len(moments)} {name}, from their clicks by {np.median(gaps_ms):.0f} ms at the "
-                f"median ({np.median(gaps_ms[-20:]):.0f} in the last 20) and {gaps_ms.max():.0f} at "
-                f"most; {np.mean(gaps_ms <= 1000 / FPS):.1%} within a frame",
+                f"  {len(late_ms):,} frames of {name}: after the sound by {np.median(late_ms):.0f} ms "
+                f"at the median, and {np.median(late_ms[-100:]):.0f} in the last 100; "
+                f"{np.mean(apart_ms <= 1000 / FPS):.1%} within a frame, at most {apart_ms.max():.0f}",
                 flush=True,
             )
-        for moments in (self.clicks, self.flashes, self.jumps):
-            moments.clear()
+            late_ms.clear()
 
 
 def main(seconds):
@@ -93,14 +112,19 @@ def main(seconds):
         workspace.session.edit(link_edits.add, workspace.session.clip.id, take, -LEAD / FPS)
         while not workspace.linked.pictures:
             wait(0.1)
-        witness = Witness(workspace)
-        playback.set_playing(True)
+        witness = Witness(workspace, times - LEAD)
         for clap in np.random.default_rng(0).choice(times[3:-5], 20):
             playback.seek(int(clap) - LEAD - 8)
-            wait(0.6)
+            playback.set_playing(True)
+            wait(1.5)
+            playback.set_playing(False)
+            wait(0.3)
+            witness.end_stretch()
         witness.report("After 20 seeks")
         playback.seek(0)
+        playback.set_playing(True)
         wait(seconds)
+        witness.end_stretch()
         witness.report(f"Through {seconds} s")
         window.close()
 
