@@ -91,7 +91,7 @@ def jhmdb(out, training_clips=None):
     for name, tracked in results.items():
         score(out, f"JHMDB test 1, {name}", test, tracked[-len(test) :])
     encoder, features = ActionEncoder.load(), []
-    for video, tubes in results["AC-HPL"]:
+    for video, tubes, _ in results["AC-HPL"]:
         with video:
             features.append(encoder.encode(video, tubes[0] if tubes else None))
     pooled /= np.linalg.norm(pooled, axis=1, keepdims=True)
@@ -113,7 +113,7 @@ def naming(out, title, split, clips, tracked, features, namer):
     for place, (label, chance) in zip(
         test, namer(features[train], labels, features[test]), strict=True
     ):
-        video, tubes = tracked[place]
+        video, tubes, _ = tracked[place]
         action = (Span(label, 0, video.duration_s),)
         named.append(
             VideoTracks(
