@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from locate_core.errors import InputError
@@ -19,13 +19,24 @@ class History(QUndoStack):
         super().__init__(parent)
         self._database = database
         self._group: Edit | None = None
+        self._replaying = False
 
     def record(self, edit: Edit) -> None:
         """Add an edit that is already on disk as the next undo step."""
         if self._group:
             self._group.changes += edit.changes
+        elif edit.changes and self._replaying:  # Pushing now would delete the step that is running.
+            QTimer.singleShot(0, self, lambda: self.record(edit))
         elif edit.changes:
             self.push(_Step(self, self._database, edit))
+
+    def announce(self, edit: Edit) -> None:
+        """Showing it may lead to an edit, as when it opens a clip and that ends a running state."""
+        self._replaying = True
+        try:
+            self.replayed.emit(edit)
+        finally:
+            self._replaying = False
 
     @contextmanager
     def grouped(self, title: str) -> Iterator[None]:
@@ -60,4 +71,4 @@ class _Step(QUndoCommand):
             self._history.failed.emit(error)
         else:
             self._in_effect = in_effect
-            self._history.replayed.emit(edit)
+            self._history.announce(edit)

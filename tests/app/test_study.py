@@ -209,3 +209,13 @@ def test_the_import_preview_reads_a_tier_as_the_user_says(studio):
     user.wait(lambda: user.annotations.labels)
     shoot(user, "9 imported")
     assert [tier.name for tier in user.annotations.tiers.values()] == ["Actions", "Adult", "Speech"]
+
+
+def test_a_running_state_is_kept_when_redo_opens_another_clip(studio):
+    user = studio(FILES / "hall.mp4", FILES / "yard.mp4").loaded()
+    user.press("I", "O", "2", "Ctrl+Z", "PgDown")
+    user.wait(lambda: user.session.shows(2))
+    user.playback.set_playing(False)
+    user.press("Ctrl+K", "Home", "1", "Shift+Right", "Ctrl+Shift+Z")
+    assert user.idle().on_disk("yard") == [("walk", 0, 1.1)]
+    assert user.session.history.count() == user.session.history.index() == 2
