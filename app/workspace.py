@@ -15,8 +15,8 @@ from app.controllers.backups import BackupService
 from app.controllers.coding import Coder
 from app.controllers.exchange import LABEL_SUFFIXES, Exchange
 from app.controllers.files import Files
-from app.controllers.library import LibraryEditor
 from app.controllers.labels import LabelEditor
+from app.controllers.library import LibraryEditor
 from app.controllers.proposals import ProposalScheduler
 from app.controllers.retracking import Retracker
 from app.controllers.review import Review

@@ -14,8 +14,6 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from app.widgets.theme import MUTED
-
 Record = TypeVar("Record")
 Index = QModelIndex | QPersistentModelIndex
 
@@ -36,7 +34,6 @@ class Sheet(QTableWidget, Generic[Record]):
         self.records: Sequence[Record] = ()
         self.setHorizontalHeaderLabels([column.title for column in columns])
         self.horizontalHeader().setStretchLastSection(True)
-        self.setStyleSheet(f"::indicator:unchecked {{ border: 1px solid {MUTED} }}")
         self.verticalHeader().hide()
         self.verticalHeader().setDefaultSectionSize(24)
         self.setSelectionMode(QTableWidget.SelectionMode.SingleSelection)
