@@ -1,0 +1,74 @@
+"""A project's labelled classes, learnt and calibrated."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+
+import numpy as np
+
+from locate_core.arrays import Floats
+from locate_core.labels.span import WEAKEST_PROPOSAL, Span, bounds, overlap
+from locate_core.learning.blending import blend, trust
+from locate_core.learning.calibration import Calibration
+from locate_core.learning.detector import Detector, local_maxima
+from locate_core.learning.examples import Observation
+from locate_core.locate.config import CELL_S
+from locate_core.locate.overlaps import without_overlaps
+
+_HELD_OUT_S, _HELD_OUT_SUBJECTS = 400, 25  # the most that calibration looks at
+_FAINTEST = 0.0005  # the ranked list ends here
+
+
+class Learner:
+    def __init__(self, detector: Detector, trained: Mapping[str, float]) -> None:
+        """`trained` has the threshold of each class that the model proposes by itself."""
+        self._detector, self.classes = detector, detector.classes
+        self._calibration = _calibrate(detector)
+        seen = zip(detector.examples, detector.observations, strict=False)
+        evidence = [(example, s.proposed) for example, s in seen if s.proposed is not None]
+        known = [name for name in self.classes if name in trained]
+        self._trust = {n: trust(n, evidence, len(known) / len(self.classes)) for n in known}
+        self.thresholds = dict(zip(self.classes, self._calibration.thresholds.tolist(), strict=True))
+        for name, share in self._trust.items():
+            self.thresholds[name] += round(share * (trained[name] - self.thresholds[name]), 2)
+
+    def propose(self, subject: Observation, min_score: float = WEAKEST_PROPOSAL) -> list[Span]:
+        """Best first, with ends on the take's frames. A score is the chance of being right."""
+        classes, times_s, scores = self._detector.peaks(subject)
+        chances = self._calibration.chances(classes, scores)
+        spans = []
+        for column, name in enumerate(self.classes):
+            own = classes == column
+            learnt = subject.encoding.spans(name, times_s[own], chances[own], _FAINTEST)
+            if name in self._trust and subject.proposed is not None:
+                proposed = [span for span in subject.proposed if span.label == name]
+                learnt = blend(learnt, proposed, self._trust[name])
+            spans += learnt
+        return [span for span in without_overlaps(spans) if span.score >= min_score]
+
+    def fits(self, subject: Observation, name: str, times_s: Floats) -> Floats:
+        """[M]: how well each of `times_s` [M, 2] would do as a label of that class, about 0 to 1."""
+        return self._detector.scores(subject, times_s / CELL_S)[:, self._detector.columns[name]]
+
+
+def _calibrate(detector: Detector) -> Calibration:
+    """Each reviewed subject in turn is proposed for as if it had no labels."""
+    subjects = Counter(name for e in detector.examples for name in {s.label for s in e.labels})
+    rows, labels = [np.zeros((0, 3))], np.zeros(len(detector.classes))
+    left_s = _HELD_OUT_S
+    for place, example in enumerate(detector.examples):
+        subject, own = detector.observations[place], Counter(s.label for s in example.labels)
+        # A class that only this subject shows cannot be found without it.
+        judged = np.array(
+            [name in example.reviewed and subjects[name] > (name in own) for name in detector.classes]
+        )
+        if not judged.any() or subject.encoding.duration_s > left_s:
+            continue
+        left_s -= max(subject.encoding.duration_s, _HELD_OUT_S / _HELD_OUT_SUBJECTS)
+        classes, times_s, scores = detector.peaks(subject, detector.weights_without(place))
+        columns = [detector.columns[span.label] for span in example.labels]
+        matches = overlap(times_s[:, None], bounds(example.labels)) >= 0.5
+        right = (matches & (classes[:, None] == columns)).any(1)
+        rows.append(np.c_[classes, scores, right][judged[classes]])
+        labels += judged * [own[name] for name in detector.classes]
+    classes, scores, right = np.concatenate(rows).T
+    return Calibration.fit(classes.astype(int), scores, right > 0, labels)
