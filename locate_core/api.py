@@ -35,6 +35,7 @@ from locate_core.training.runs import Run as Run
 from locate_core.workflows import train as training
 from locate_core.workflows.add import find_media
 from locate_core.workflows.feedback import Feedback
+from locate_core.workflows.learn import wanted_by
 from locate_core.workflows.requests import TrainRequest
 from locate_core.workflows.search import open_library
 
@@ -77,18 +78,23 @@ def convert(
 def propose(
     take: Motion | AnyPath,
     *,
-    model: AnyPath = DEFAULT_MODEL,
+    model: AnyPath | None = None,
+    project: AnyPath | None = None,
     min_score: float | None = None,
     device: str | None = None,
 ) -> list[Span]:
-    """A take's spans, best first: those that the window shows, or all from `min_score` up."""
-    return propose_all([take], model=model, min_score=min_score, device=device)[0]
+    """A take's spans, best first: those that the window shows, or all from `min_score` up.
+
+    With a `project`, they are of its classes, by its model and what its labels so far teach.
+    """
+    return propose_all([take], model=model, project=project, min_score=min_score, device=device)[0]
 
 
 def propose_all(
     takes: Iterable[Motion | AnyPath],
     *,
-    model: AnyPath = DEFAULT_MODEL,
+    model: AnyPath | None = None,
+    project: AnyPath | None = None,
     min_score: float | None = None,
     device: str | None = None,
 ) -> list[list[Span]]:
@@ -99,6 +105,12 @@ def propose_all(
     from locate_core.locate.proposer import Proposer
 
     motions = (take if isinstance(take, Motion) else load(take) for take in takes)
+    if project:
+        with Project(Path(project), read_only=True) as opened:
+            wanted = wanted_by(opened, str(model) if model else None)
+        analysed = wanted.analyser(device).analyse_motions(motions, wanted.floor(min_score))
+        return [wanted.of_take(take, min_score) for take in analysed]
+    model = model or DEFAULT_MODEL
     proposer = Proposer.load(model if isinstance(model, str) else Path(model), device)
     return proposer.propose(motions, min_score)
 

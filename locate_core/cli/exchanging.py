@@ -13,6 +13,7 @@ from locate_core.project import author_agreement
 from locate_core.project.project import SUFFIX, Project
 from locate_core.text import counted
 from locate_core.workflows.exchange import apply_import, export_labels, preview_import
+from locate_core.workflows.learn import update_proposals
 
 _LISTED = 10
 _File = Annotated[Path, Argument(metavar="FILE")]
@@ -59,6 +60,8 @@ def import_(
             )
         if not dry_run:
             apply_import(project, preview, done=done)
+            with ConsoleFeedback() as feedback:
+                update_proposals(project, feedback)
         say(f"{'Would add' if dry_run else 'Added'} {preview.summary()}")
         if preview.new_classes:
             say(f"New classes: {', '.join(_few(preview.new_classes, dry_run))}")

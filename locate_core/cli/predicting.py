@@ -16,7 +16,8 @@ from locate_core.project.project import Project
 from locate_core.text import counted
 from locate_core.workflows import predict as workflow
 from locate_core.workflows.add import find_media
-from locate_core.workflows.predict import Wanted
+from locate_core.workflows.learn import wanted_by
+from locate_core.workflows.wanted import Wanted
 
 
 def predict(
@@ -65,4 +66,4 @@ def _wanted(model: str | None, project: Path | None, classes: str | None, unname
     if not project:
         return Wanted.of_names(model or DEFAULT_MODEL, names, unnamed=unnamed)
     with Project(project, read_only=True) as opened:
-        return Wanted.of_project(opened, model, unnamed=unnamed)
+        return wanted_by(opened, model, unnamed=unnamed)

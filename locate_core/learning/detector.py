@@ -46,7 +46,7 @@ class Detector:
         """`examples` come oldest first. While they are few, `unlabelled` subjects show what is usual."""
         self.classes = sorted({span.label for example in examples for span in example.labels})
         self.columns = {name: column for column, name in enumerate(self.classes)}
-        self._cast = cast
+        self.cast = cast
         chosen = self._choose(examples)
         self.examples = [example for example, _ in chosen]
         self.observations = [observe(example.subject_id) for example in self.examples]
@@ -65,19 +65,23 @@ class Detector:
             for e in examples
         ]
         kept = latest_labels(examples, _LABELS), latest_labels(rejections, _REJECTIONS)
-        chosen = [(e, labels + rejected) for e, labels, rejected in zip(examples, *kept, strict=True)]
+        chosen = [
+            (e, labels + rejected) for e, labels, rejected in zip(examples, *kept, strict=True)
+        ]
         empty = (pair for pair in chosen[::-1] if not (pair[0].labels or pair[1]))
         return [*(pair for pair in chosen[::-1] if pair[1]), *islice(empty, _EMPTY_SUBJECTS)]
 
     def _fit(self, chosen: Sequence[tuple[Example, list[Span]]]) -> None:
-        features = [cell_features(seen.people, self._cast) for seen in self.observations]
+        features = [cell_features(seen.people, self.cast) for seen in self.observations]
         cells = np.cumsum([0, *map(len, features)])
         self._usual = int(np.searchsorted(cells, _MOST_CELLS))
         self._whiten = Whitening.fit(features[: self._usual])
         durations_s = [seen.encoding.duration_s for seen in self.observations]
         self.habits = Habits([example for example, _ in chosen], durations_s, self.columns)
         copies = min(_COPIES_EACH, max(1, _COPIES // sum(len(spans) for _, spans in chosen)))
-        anywhere = np.diff(np.ceil(cells * min(_ANYWHERE_A_CELL, _ANYWHERE / cells[-1]))).astype(int)
+        anywhere = np.diff(np.ceil(cells * min(_ANYWHERE_A_CELL, _ANYWHERE / cells[-1]))).astype(
+            int
+        )
         parts = [
             sample(self._whiten(rows), *pair, self.columns, (copies, count), self.habits.lengths)
             for rows, pair, count in zip(features, chosen, anywhere, strict=True)
@@ -102,9 +106,11 @@ class Detector:
     def windows(self, subject: Observation) -> Floats:
         return sliding_windows(subject.encoding.duration_s / CELL_S, *self.habits.lengths)
 
-    def scores(self, subject: Observation, windows: Floats, weights: Floats | None = None) -> Floats:
+    def scores(
+        self, subject: Observation, windows: Floats, weights: Floats | None = None
+    ) -> Floats:
         """[M, classes] for `windows` in cells."""
-        rows = self._whiten(cell_features(subject.people, self._cast))
+        rows = self._whiten(cell_features(subject.people, self.cast))
         weights = self._ridge.weights if weights is None else weights
         vectors = np.array_split(describe(rows, windows), 1 + len(windows) // _AT_ONCE)
         fits = np.concatenate([kernel(some, self._ridge.inputs) @ weights for some in vectors])
@@ -128,7 +134,7 @@ class Detector:
         return Peaks(classes, windows * CELL_S, heights)
 
     def _name_prior(self, subject: Observation, windows: Floats) -> Floats:
-        people = subject.people if self._cast == Cast.EITHER else subject.people[:1]
+        people = subject.people if self.cast == Cast.EITHER else subject.people[:1]
         cells = unit(np.array([encoding.cells for encoding in people], np.float32))
         likeness = ((cells - self._usual_cell) @ self._names).max(0)
         return np.exp(_NAME_WEIGHT * means_between(likeness, windows)[:, 0].clip(-1, 2.5))

@@ -16,6 +16,7 @@ class Observation:
 
     people: Sequence[Encoding]  # the subject's own, and then those of anyone else in the take
     proposed: Sequence[Span] | None = None  # by the trained model; None if it has not been run
+    person: int = 0  # the subject's place among the take's people
 
     @property
     def encoding(self) -> Encoding:

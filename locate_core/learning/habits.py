@@ -54,7 +54,9 @@ class Habits:
         for rows in np.array_split(np.argsort(windows[:, 0]), 1 + len(scores) // 256):
             own = windows[rows]
             near = (windows[:, 1] > own[:, 0].min()) & (windows[:, 0] < own[:, 1].max())
-            shared = np.minimum(own[:, 1:], windows[near, 1]) - np.maximum(own[:, :1], windows[near, 0])
+            shared = np.minimum(own[:, 1:], windows[near, 1]) - np.maximum(
+                own[:, :1], windows[near, 0]
+            )
             shared /= np.minimum(sizes[rows], sizes[near].T)
             apart = ~self.together[classes[rows, None], classes[near]]
             rivals[rows] = (shared * apart * scores[near]).max(1, initial=0)

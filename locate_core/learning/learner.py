@@ -1,7 +1,7 @@
 """A project's labelled classes, learnt and calibrated."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping
 
 import numpy as np
 
@@ -9,8 +9,9 @@ from locate_core.arrays import Floats
 from locate_core.labels.span import WEAKEST_PROPOSAL, Span, bounds, overlap
 from locate_core.learning.blending import blend, trust
 from locate_core.learning.calibration import Calibration
-from locate_core.learning.detector import Detector, local_maxima
+from locate_core.learning.detector import Detector
 from locate_core.learning.examples import Observation
+from locate_core.learning.features import Cast
 from locate_core.locate.config import CELL_S
 from locate_core.locate.overlaps import without_overlaps
 
@@ -27,12 +28,16 @@ class Learner:
         evidence = [(example, s.proposed) for example, s in seen if s.proposed is not None]
         known = [name for name in self.classes if name in trained]
         self._trust = {n: trust(n, evidence, len(known) / len(self.classes)) for n in known}
-        self.thresholds = dict(zip(self.classes, self._calibration.thresholds.tolist(), strict=True))
+        self.thresholds = dict(
+            zip(self.classes, self._calibration.thresholds.tolist(), strict=True)
+        )
         for name, share in self._trust.items():
             self.thresholds[name] += round(share * (trained[name] - self.thresholds[name]), 2)
 
     def propose(self, subject: Observation, min_score: float = WEAKEST_PROPOSAL) -> list[Span]:
         """Best first, with ends on the take's frames. A score is the chance of being right."""
+        if subject.person and self._detector.cast == Cast.EITHER:
+            return []  # What the pair does is proposed for the first of them.
         classes, times_s, scores = self._detector.peaks(subject)
         chances = self._calibration.chances(classes, scores)
         spans = []
@@ -59,7 +64,10 @@ def _calibrate(detector: Detector) -> Calibration:
         subject, own = detector.observations[place], Counter(s.label for s in example.labels)
         # A class that only this subject shows cannot be found without it.
         judged = np.array(
-            [name in example.reviewed and subjects[name] > (name in own) for name in detector.classes]
+            [
+                name in example.reviewed and subjects[name] > (name in own)
+                for name in detector.classes
+            ]
         )
         if not judged.any() or subject.encoding.duration_s > left_s:
             continue

@@ -74,7 +74,9 @@ def sample(
         column = targets[:, columns[span.label]]
         np.maximum(column, (iou - _LEAST_OVERLAP) / (1 - _LEAST_OVERLAP), out=column)
     for span in rejected:
-        known[overlap(bounds([span]) / CELL_S, windows) > _LEAST_OVERLAP, columns[span.label]] = True
+        known[overlap(bounds([span]) / CELL_S, windows) > _LEAST_OVERLAP, columns[span.label]] = (
+            True
+        )
     label_of = np.full(len(windows), -1)
     label_of[: len(labels)] = [columns[span.label] for span in labels]
     return Samples(describe(rows, windows), targets, known, label_of)

@@ -38,6 +38,8 @@ def describe(rows: Floats, windows: Floats) -> Floats:
     inner = np.linspace(windows[:, 0], windows[:, 1], _PARTS + 1, axis=1)
     edges = np.c_[windows[:, 0] - _CONTEXT_CELLS, inner, windows[:, 1] + _CONTEXT_CELLS]
     parts = means_between(rows, edges)
-    parts /= (length(parts)[..., None] + 0.05) ** 0.7  # so that a slight gesture is like a large one
+    parts /= (
+        length(parts)[..., None] + 0.05
+    ) ** 0.7  # so that a slight gesture is like a large one
     parts[:, 1:-1] -= 0.2 * parts[:, 1:-1].mean(1, keepdims=True)
     return unit(parts.reshape(len(windows), (_PARTS + 2) * rows.shape[1]))

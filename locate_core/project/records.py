@@ -1,6 +1,6 @@
 """What a project holds, as values."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from pathlib import Path
@@ -226,6 +226,7 @@ class ProposalSet:
     source: Source = Source.MODEL
     classes: Sequence[str] | None = None  # whose proposals it replaces; None for all
     thresholds: Mapping[str, float] = field(default_factory=dict)  # the defaults, by class name
+    kept: Container[int] = ()  # ids of proposals that stay, with no new one of their class on them
 
 
 @dataclass(frozen=True, slots=True)

@@ -65,6 +65,12 @@ class Analyser:
                 held, held_s = [], 0
         yield from self._run(held, min_score)
 
+    def analyse_motions(
+        self, motions: Iterable[Motion], min_score: float | None
+    ) -> Iterator[AnalysedTake]:
+        """As `analyse`, for takes that have been read already."""
+        return self._run([(Scan(""), self._people(motion)) for motion in motions], min_score)
+
     def _people(self, motion: Motion) -> list[Motion]:
         everyone = [replace(motion, others=()), *motion.others] if self.encoder else []
         others = [replace(p, others=tuple(o for o in everyone if o is not p)) for p in everyone[1:]]

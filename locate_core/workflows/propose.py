@@ -3,22 +3,18 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from locate_core.labels.span import UNNAMED, WEAKEST_PROPOSAL
+from locate_core.labels.span import WEAKEST_PROPOSAL
+from locate_core.learning.store import store_model_spans
 from locate_core.locate.card import Card, identity
 from locate_core.locate.choice import chosen_model, search_model
-from locate_core.locate.naming import (
-    NAMED_THRESHOLD,
-    UNNAMED_THRESHOLD,
-    NamedClasses,
-    unnamed_movements,
-)
 from locate_core.motion.library import Kind
 from locate_core.project.project import Project
-from locate_core.project.records import Clip, ProposalSet, Source
+from locate_core.project.records import Clip, ProposalSet
 from locate_core.scan import Scan
 from locate_core.search.store import store_entries, unindexed
 from locate_core.workflows.analysis import AnalysedTake, Analyser
 from locate_core.workflows.feedback import SILENT, Feedback
+from locate_core.workflows.learn import update_proposals
 
 STORED_AT_ONCE = 200
 
@@ -39,37 +35,21 @@ class BatchResult:
         return {clip_id: take.scan for clip_id, take in self.takes.items()}
 
     def store(self, project: Project) -> None:
+        """These are the model's own classes. `update_proposals` then adds the project's others."""
         with project.database.transaction():
             project.store_scans(self.scans)
             entries = {clip_id: take.entries for clip_id, take in self.takes.items()}
             store_entries(project, self.encoder, self.scans, entries)
-            project.store_proposals(*self._proposals(project))
-
-    def _proposals(self, project: Project) -> tuple[ProposalSet, ProposalSet]:
-        """The model's own classes, and then the project's others by their names, and the unnamed."""
-        named = classes_by_name(project, self.card)
-        thresholds = {name: self.card.threshold_of(name) for name in self.card.classes}
-        thresholds |= dict.fromkeys(named.names, NAMED_THRESHOLD) | {UNNAMED: UNNAMED_THRESHOLD}
-        own, others = {}, {}
-        for clip_id, take in self.takes.items():
-            people = () if clip_id in self.done else project.people(clip_id)
-            for person, spans, entry in zip(people, take.spans, take.entries, strict=False):
-                by_name = named.propose(entry.encoding)
-                shown = [s for s in (*spans, *by_name) if s.score >= thresholds[s.label]]
-                own[person.id] = [*spans, *unnamed_movements([entry.encoding], shown)]
-                others[person.id] = by_name
-        return (
-            ProposalSet(self.model, own, thresholds=thresholds),
-            ProposalSet(self.model, others, Source.NAME, named.names, thresholds),
-        )
-
-
-def classes_by_name(project: Project, card: Card) -> NamedClasses:
-    """The project's classes that a model with this card was not trained on."""
-    ids = project.class_ids()
-    trained = {ids.get(name.casefold()) for name in card.classes}
-    others = {c.name: c.description for c in project.classes() if c.id not in trained}
-    return NamedClasses(search_model(project), others)
+            spans = {
+                person.id: own
+                for clip_id, take in self.takes.items()
+                for person, own in zip(project.people(clip_id), take.spans, strict=False)
+            }
+            store_model_spans(project, self.model, spans)
+            done = {person.id for clip_id in self.done for person in project.people(clip_id)}
+            shown = {subject_id: own for subject_id, own in spans.items() if subject_id not in done}
+            thresholds = {name: self.card.threshold_of(name) for name in self.card.classes}
+            project.store_proposals(ProposalSet(self.model, shown, thresholds=thresholds))
 
 
 def pending_clips(project: Project, model_name: str) -> list[Clip]:
@@ -105,8 +85,8 @@ def catch_up(
     """
     model = chosen_model(project)
     clips = [clip for clip in pending_clips(project, identity(model)) if clip.id in clip_ids]
-    if not clips:
-        return
-    analyser = Analyser.load(model, search_model(project).name, device)
-    for first in feedback.track(range(0, len(clips), STORED_AT_ONCE), "Proposing and indexing"):
-        propose_and_index(clips[first : first + STORED_AT_ONCE], analyser).store(project)
+    if clips:
+        analyser = Analyser.load(model, search_model(project).name, device)
+        for first in feedback.track(range(0, len(clips), STORED_AT_ONCE), "Proposing and indexing"):
+            propose_and_index(clips[first : first + STORED_AT_ONCE], analyser).store(project)
+    update_proposals(project, feedback)

@@ -33,10 +33,21 @@ def store(database: Database, proposed: ProposalSet) -> None:
             sql = "UPDATE scans SET model = ? WHERE id = ? AND width IS NULL"
             database.query(sql, proposed.model, clip_id)
         else:
-            stored = database.query(f"SELECT DISTINCT name FROM {own}", clip_id, subject_id)
-            names = json.dumps([name for (name,) in stored if name.casefold() in replaced])
-            sql = f"DELETE FROM {own} AND name IN (SELECT value FROM json_each(?3))"
-            database.query(sql, clip_id, subject_id, names)
+            stored = database.query(
+                f"SELECT id, name, start_s, end_s FROM {own}", clip_id, subject_id
+            )
+            stored = [row for row in stored if row["name"].casefold() in replaced]
+            gone = json.dumps([row["id"] for row in stored if row["id"] not in proposed.kept])
+            database.query(
+                "DELETE FROM proposals WHERE id IN (SELECT value FROM json_each(?))", gone
+            )
+            for _, name, start_s, end_s in (row for row in stored if row["id"] in proposed.kept):
+                same = _spellings(database, [name])
+                spans = [
+                    s
+                    for s in spans
+                    if s.label.casefold() not in same or s.end_s <= start_s or s.start_s >= end_s
+                ]
         database.insert_many(
             "INSERT INTO proposals VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             (
