@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from app.controllers.spans import END, START, SpanEditor
 from app.controllers.tracks import TrackEditor
-from app.dialogs import read_options
+from app.dialogs import read_options, review_grid
 from app.dialogs.actor_options import ActorOptionsDialog
 from app.dialogs.compare import CompareDialog
 from app.dialogs.dashboard import DashboardDialog
@@ -61,7 +61,7 @@ def _selection(w: Workspace) -> object:
 
 
 def _nameable(w: Workspace) -> object:
-    return w.session.selection.items or w.session.selection.mark_s is not None
+    return w.session.selection.items or w.session.selection.mark_s is not None or w.session.take
 
 
 def _several_subjects(w: Workspace) -> object:
@@ -109,11 +109,11 @@ def _toggle(part: str, title: str, keys: str, icon: str) -> Action:
 
 
 def label_as(name: str, w: Workspace) -> None:
-    """Give that class to the span that is being marked, or else to the selection."""
-    if w.session.selection.mark_s is None:
-        w.review.relabel(name)
-    else:
+    """Give that class to the span that is being marked, the selection, or the action under way."""
+    if w.session.selection.mark_s is not None:
         w.spans.add(name, *w.spans.marked_s())
+    elif not w.quick_labels.press(name):
+        w.review.relabel(name)
 
 
 def _press(key: str, w: Workspace) -> None:
@@ -127,7 +127,7 @@ def _name_by_picker(w: Workspace) -> None:
     elif selection.labels and all(label.text is not None for label in selection.labels):
         w.labels.edit_text()
     else:
-        w.ask_class(w.review.relabel)
+        w.ask_class(lambda name: w.session.guarded(partial(label_as, name, w))())
 
 
 def _editor(w: Workspace) -> SpanEditor | TrackEditor:
@@ -207,6 +207,8 @@ def menus() -> dict[str, list[Action | None]]:
             Action("accept", "Accept", lambda w: w.review.accept(), "Return Enter", "check", _selection),
             Action("remove", "Reject or delete", lambda w: w.review.remove(), "Del Backspace", "trash-can-outline", _selection),
             Action("accept_all", "Accept all shown", lambda w: w.review.accept_all(), "Shift+Return Shift+Enter", "check-all", lambda w: w.review.pending, short="Accept all"),
+            Action("review_class", "Review by class…", lambda w: review_grid.review_class(w, w.session), "Ctrl+G", "view-grid-outline"),
+            Action("discover", "Discover unnamed movements…", lambda w: review_grid.discover(w, w.session), "Ctrl+D", "lightbulb-on-outline"),
             Action("more", "Show weaker proposals", partial(_shift_confidence, -5), ";"),
             Action("fewer", "Show only stronger proposals", partial(_shift_confidence, 5), "'"),
             None,
@@ -262,6 +264,7 @@ def menus() -> dict[str, list[Action | None]]:
             Action("compare", "Compare the selected hits", lambda w: CompareDialog(w, w.session, w.search.chosen()).open(), "Ctrl+Shift+C", "compare", _hits),
             Action("label_hits", "Label the hits…", lambda w: w.ask_class(w.search.label), icon="tag-multiple-outline", when=_hits),
             Action("export_moments", "Export the motion…", lambda w: ExportClipsDialog(w, w.session, w.search.wanted(), w.search.words()).open(), "Ctrl+Shift+E", "export-variant"),
+            Action("review_hits", "Review the hits as proposals…", lambda w: review_grid.review_hits(w, w.session, w.search.chosen()), icon="view-grid-outline", when=_hits),
             Action("collect", "Add to a collection…", lambda w: w.search.collect(), "C", "bookmark-plus-outline"),
             Action("uncollect", "Take out of the collection", lambda w: w.search.uncollect(), when=_collection),
             Action("rename_collection", "Rename the collection…", lambda w: w.search.rename_collection(), when=_collection),

@@ -16,8 +16,10 @@ from app.controllers.coding import Coder
 from app.controllers.exchange import LABEL_SUFFIXES, Exchange
 from app.controllers.files import Files
 from app.controllers.labels import LabelEditor
+from app.controllers.learning import ProposalUpdater
 from app.controllers.library import LibraryEditor
 from app.controllers.proposals import ProposalScheduler
+from app.controllers.quick_labels import QuickLabeller
 from app.controllers.retracking import Retracker
 from app.controllers.review import Review
 from app.controllers.spans import SpanEditor
@@ -69,6 +71,8 @@ class Workspace(QMainWindow):
         self.spans = SpanEditor(session, self.ask_class, self.labels.ask_text)
         self.coder = Coder(session, lambda name: label_as(name, self), self)
         self.scheduler, self.retracker = ProposalScheduler(session), Retracker(session)
+        self.updater = ProposalUpdater(session)
+        self.quick_labels = QuickLabeller(session, self.updater)
         self.backups = BackupService(session)
         self.files, self.exchange = Files(session, self.ask), Exchange(session, self.ask)
         self.library_editor = LibraryEditor(session, self.ask)
@@ -105,6 +109,7 @@ class Workspace(QMainWindow):
         self.training.monitor.progressed.connect(self.status.training.setText)
         self.scheduler.takes.finished.connect(self.status.show_device)
         self.training.history.details_requested.connect(self._show_run)
+        self.scheduler.indexed.connect(self.updater.request)
         self.exchange.merged.connect(self.show_agreement)
         session.clip_changed.connect(lambda: mention_offers(session))
         session.failed.connect(self._report)

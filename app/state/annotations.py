@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject, Signal
 
 from app.state.confidence import Confidence
 from app.state.span_table import EMPTY, SpanTable
+from locate_core.arrays import Floats
 from locate_core.project.project import Project
 from locate_core.project.records import (
     MAIN,
@@ -34,6 +35,7 @@ class Annotations(QObject):
 
     changed = Signal()
     classes_changed = Signal()  # or the tiers, or the attributes
+    unseen_changed = Signal()
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
@@ -46,6 +48,8 @@ class Annotations(QObject):
         self.label_table = self.table = EMPTY  # the labels; and those, then the proposals
         self.proposals: list[Proposal] = []
         self.confidence = Confidence()
+        self.unseen: Sequence[str] = ()  # the classes that nothing can propose yet
+        self.motion_changes_s: dict[int, Floats] = {}  # by subject id, for edges to snap to
         self._all_subjects: list[Subject] = []
         self._all_proposals: list[Proposal] = []
 
@@ -137,6 +141,10 @@ class Annotations(QObject):
         ]
         self.table = SpanTable.joined([self.label_table, SpanTable.of(self.proposals)])
         self.changed.emit()
+
+    def set_unseen(self, names: Sequence[str]) -> None:
+        self.unseen = names
+        self.unseen_changed.emit()
 
     def _shown_subjects(self) -> list[Subject]:
         """Until a video has an actor, its best tube is shown however weak it is."""

@@ -17,7 +17,6 @@ from locate_core.video import Picture
 FRAME_S = 1 / 12
 SIZE = (160, 120)
 _NARROWEST = 130
-_KEPT = 400
 
 
 @dataclass(frozen=True)
@@ -57,6 +56,7 @@ class Thumbnails(QListView):
         self.setModel(self._tiles)
         self.setItemDelegate(_Painter(self))
         self.images: dict[tuple[Hashable, bool], list[QImage]] = {}
+        self.kept_frames = 400
         self._asked: set[tuple[Hashable, bool]] = set()
         self._stills, self._films = ThreadRunner(self), ThreadRunner(self)
         self._hovered, self._tick = -1, 0
@@ -103,7 +103,7 @@ class Thumbnails(QListView):
     def _keep(self, key: tuple[Hashable, bool], images: list[QImage]) -> None:
         self.images[key] = images
         self._asked.discard(key)
-        while sum(map(len, self.images.values())) > _KEPT:
+        while sum(map(len, self.images.values())) > self.kept_frames:
             del self.images[next(iter(self.images))]
         self.viewport().update()
 

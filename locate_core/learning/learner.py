@@ -9,7 +9,7 @@ from locate_core.arrays import Floats
 from locate_core.labels.span import WEAKEST_PROPOSAL, Span, bounds, overlap
 from locate_core.learning.blending import blend, trust
 from locate_core.learning.calibration import Calibration
-from locate_core.learning.detector import Detector
+from locate_core.learning.detector import Detector, local_maxima
 from locate_core.learning.examples import Observation
 from locate_core.learning.features import Cast
 from locate_core.locate.config import CELL_S
@@ -43,16 +43,34 @@ class Learner:
         spans = []
         for column, name in enumerate(self.classes):
             own = classes == column
-            learnt = subject.encoding.spans(name, times_s[own], chances[own], _FAINTEST)
-            if name in self._trust and subject.proposed is not None:
-                proposed = [span for span in subject.proposed if span.label == name]
-                learnt = blend(learnt, proposed, self._trust[name])
-            spans += learnt
+            spans += self._blended(subject, name, times_s[own], chances[own])
         return [span for span in without_overlaps(spans) if span.score >= min_score]
 
-    def fits(self, subject: Observation, name: str, times_s: Floats) -> Floats:
-        """[M]: how well each of `times_s` [M, 2] would do as a label of that class, about 0 to 1."""
-        return self._detector.scores(subject, times_s / CELL_S)[:, self._detector.columns[name]]
+    def around(self, subject: Observation, name: str, time_s: float) -> list[Span]:
+        """Ways in which an action of that class may span `time_s`. They overlap."""
+        column, windows = self._detector.columns[name], self._detector.windows(subject)
+        windows = windows[(windows[:, 0] <= time_s / CELL_S) & (time_s / CELL_S < windows[:, 1])]
+        scores = self._detector.scores(subject, windows)[:, column]
+        peaks = np.reshape(local_maxima(windows, scores, 0, apart=0.5), (-1, 3))
+        chances = self._calibration.chances(np.full(len(peaks), column), peaks[:, 2])
+        return self._blended(subject, name, peaks[:, :2] * CELL_S, chances)
+
+    def support(self, subject_id: int, subject: Observation, name: str, times_s: Floats) -> Floats:
+        """[M]: how well the labels of other subjects explain `times_s` [M, 2] as that class."""
+        detector = self._detector
+        ids = [example.subject_id for example in detector.examples]
+        others = (e for e in detector.examples if e.subject_id != subject_id)
+        can_leave_out = subject_id in ids and any(s.label == name for e in others for s in e.labels)
+        weights = detector.weights_without(ids.index(subject_id)) if can_leave_out else None
+        return detector.scores(subject, times_s / CELL_S, weights)[:, detector.columns[name]]
+
+    def _blended(
+        self, subject: Observation, name: str, times_s: Floats, chances: Floats
+    ) -> list[Span]:
+        learnt = subject.encoding.spans(name, times_s, chances, _FAINTEST)
+        if name not in self._trust or subject.proposed is None:
+            return learnt
+        return blend(learnt, [s for s in subject.proposed if s.label == name], self._trust[name])
 
 
 def _calibrate(detector: Detector) -> Calibration:

@@ -49,7 +49,15 @@ class Snapshot:
     It holds no connection, so that it can outlive one: its methods take the project again.
     """
 
-    def __init__(self, project: Project, model: str | None = None, *, unnamed: bool = True) -> None:
+    def __init__(
+        self,
+        project: Project,
+        model: str | None = None,
+        *,
+        unnamed: bool = True,
+        earlier: "Snapshot | None" = None,
+    ) -> None:
+        """What an `earlier` snapshot learnt is kept, if it still holds."""
         with project.database.reading():
             self._classes = Wanted.of_classes(project, model, unnamed=unnamed)
             self._class_ids = {action.name: action.id for action in project.classes()}
@@ -68,7 +76,9 @@ class Snapshot:
         taught = {example.subject_id for example in self._examples}
         others = (clip_id for clip_id in self.people if clip_id not in taught)
         self._unlabelled = [*islice(others, _UNLABELLED)]
-        self._wanted: Wanted | None = None
+        self._wanted: Wanted | None = (
+            earlier._wanted if earlier and earlier.version == self.version else None
+        )
 
     def _choose_cast(self) -> Cast:
         """Until a take's second person has a label, labels are taken to describe the pair."""
@@ -88,11 +98,6 @@ class Snapshot:
             [self._serials[subject_id] for subject_id in used],
         )
         return hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
-
-    def reuse(self, earlier: "Snapshot") -> None:
-        """Take over what an earlier snapshot learnt, if it still holds."""
-        if earlier.version == self.version:
-            self._wanted = earlier._wanted
 
     def wanted(self, project: Project) -> Wanted:
         """The project's classes, with those that have labels learnt."""
@@ -115,6 +120,10 @@ class Snapshot:
         return Learner(
             detector, {name: classes.thresholds[name] for name in classes.trained.values()}
         )
+
+    def holds(self, project: Project, subject_id: int) -> bool:
+        """Whether the subject was in the index, and has not been indexed again since."""
+        return subject_id in self._serials and bool(entries(project, [self._serials[subject_id]]))
 
     def observe(self, project: Project, subject_id: int) -> Observation:
         people = self.people[self.clip_of[subject_id]]
@@ -180,6 +189,8 @@ def update_proposals(project: Project, feedback: Feedback = SILENT) -> None:
     snapshot = Snapshot(project)
     stale = snapshot.stale_clips(project)
     for first in feedback.track(range(0, len(stale), _STORED_AT_ONCE), "Updating proposals"):
-        with project.database.reading():
-            update = snapshot.update(project, stale[first : first + _STORED_AT_ONCE])
+        with project.database.reading():  # Another program may be writing to the project.
+            snapshot = Snapshot(project, earlier=snapshot)
+            due = [i for i in stale[first : first + _STORED_AT_ONCE] if i in snapshot.people]
+            update = snapshot.update(project, due)
         update.store(project)

@@ -70,6 +70,7 @@ class Studio:
                 )
             )
         )
+        self.wait(lambda: self.workspace.updater.hurry() or not self.workspace.updater.busy)
         return self
 
     def idle(self):

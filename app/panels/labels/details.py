@@ -30,7 +30,12 @@ class ClassDetails(QWidget):
             "They teach nothing about it yet. Once they are done for it, training takes it to be "
             "absent wherever they have no label of it."
         )
-        column(self, self.description, self._gap, margin=6)
+        self.unseen = text_label(
+            "The model cannot see this class by its name. Describe what the body does, or label one.",
+            "hint",
+        )
+        column(self, self.description, self.unseen, self._gap, margin=6)
+        session.annotations.unseen_changed.connect(self._show_unseen)
         session.edited.connect(self._edited)
 
     def show_class(self, action: ActionClass | None) -> None:
@@ -44,6 +49,12 @@ class ClassDetails(QWidget):
             self._unreviewed = []
             self._show_gap()
         self._look_for_gap()
+        self._show_unseen()
+
+    def _show_unseen(self) -> None:
+        self.unseen.setVisible(
+            bool(self._class and self._class.name in self._session.annotations.unseen)
+        )
 
     def _describe(self) -> None:
         if self._class and self.description.isModified():

@@ -21,18 +21,23 @@ class Drag(Protocol):
 
 
 class Snapping:
-    """Snaps edges to other spans' edges, to the playhead and to the clip's ends."""
+    """Snaps edges to other spans' edges, the playhead or the clip's ends, or else to the motion."""
 
     def __init__(self, session: Session, moving: Iterable[Item] = ()) -> None:
         self._playback, table = session.playback, session.annotations.table
-        edges = table.times[~table.among([*moving])].ravel()
-        self._times = np.r_[0, self._playback.time_s, self._playback.duration_s, edges]
+        edges, subject = table.times[~table.among([*moving])].ravel(), session.selection.subject
+        self._targets = (
+            np.r_[0, self._playback.time_s, self._playback.duration_s, edges],
+            session.annotations.motion_changes_s.get(subject.id if subject else 0, np.zeros(0)),
+        )
 
     def shift(self, edges_s: list[float], reach_s: float) -> float:
         """The shift that snaps an edge to a target within reach, or else to a frame."""
-        gaps = (self._times[:, None] - edges_s).ravel()
-        gap = gaps[np.abs(gaps).argmin()]
-        return float(gap) if abs(gap) <= reach_s else self._playback.snap(edges_s[0]) - edges_s[0]
+        for times in self._targets:
+            gaps = (times[:, None] - edges_s).ravel()
+            if np.abs(gaps).min(initial=np.inf) <= reach_s:
+                return float(gaps[np.abs(gaps).argmin()])
+        return self._playback.snap(edges_s[0]) - edges_s[0]
 
 
 class Scrub:
