@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QDialog, QHBoxLayout, QWidget
 from app.controllers.decks import COLUMNS, ROWS, Deck, GroupDeck, HitDeck, LabelDeck, ProposalDeck
 from app.panels.labels.classes import ask_class
 from app.panels.search.tiles import tile_for
+from app.state.media import clip_as_read_for
 from app.state.session import Session
 from app.widgets.basic import button, column, combo, having, row, text_label
 from app.widgets.playing_grid import PlayingGrid
@@ -165,9 +166,9 @@ def _with_class(parent: QWidget, session: Session, then: Callable[[ActionClass],
 def _load(deck: Deck, number: int, project: Project) -> tuple[list[Item], list[Tile]]:
     items, tiles = [], []
     for item in deck.page(project, number):
-        clip, subject = project.clip(item.clip_id), project.subject(item.subject_id)
+        clip = clip_as_read_for(project, _moment(item))
         if clip and clip.kind == Kind.MOTION:
-            tile = tile_for(clip, _moment(item), None, getattr(subject, "index", 0))
+            tile = tile_for(clip, _moment(item), None)
             if isinstance(item, Proposal):
                 tile = replace(tile, detail=f"{tile.detail} · {item.score:.0%}")
             items.append(item)

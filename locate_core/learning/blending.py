@@ -10,6 +10,7 @@ from locate_core.learning.examples import Example
 
 _MOST_TRUST = 0.9
 _PRIOR_LABELS = 3  # what the project's vocabulary counts for, beside a class's labels
+_NOTICED = 0.2  # the score from which the model counts as having found a label
 _SAME = 0.5  # the IoU from which two spans are one action
 
 
@@ -30,14 +31,16 @@ def trust(name: str, evidence: Iterable[tuple[Example, Sequence[Span]]], familia
         ious = overlap(bounds(own)[:, None], labels)
         hits = (ious >= _SAME).any(1)
         refused = (overlap(bounds(own)[:, None], rejected) >= _SAME).any(1)
-        labelled, found = labelled + len(labels), found + (ious > 0.1).any(0).sum()
+        scores = np.array([span.score for span in own])
+        labelled += len(labels)
+        found += ((ious > 0.3).T * scores / _NOTICED).max(1, initial=0).clip(max=1).sum()
         right += hits.sum()
-        promised += np.array([s.score for s in own]) @ (hits | refused | (name in example.reviewed))
+        promised += scores @ (hits | refused | (name in example.reviewed))
     prior = _PRIOR_LABELS * familiar
     recall = (found + prior / 3) / (labelled + prior / 3)
     precision = (right + prior) / (promised + prior)
     support = (right + prior) / (right + _PRIOR_LABELS)
-    return float(_MOST_TRUST * support * min(1, 2 * recall) * min(1, 1.25 * precision) ** 2)
+    return float(_MOST_TRUST * support * (min(1, 2.5 * recall) * min(1, 1.25 * precision)) ** 2)
 
 
 def blend(learnt: Sequence[Span], proposed: Sequence[Span], share: float) -> list[Span]:

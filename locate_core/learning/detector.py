@@ -9,7 +9,7 @@ import numpy as np
 
 from locate_core.arrays import Floats, Ints
 from locate_core.geometry import unit
-from locate_core.labels.span import Span, overlap
+from locate_core.labels.span import Span, bounds, overlap
 from locate_core.learning.examples import Example, Observation, latest_labels
 from locate_core.learning.features import Cast, Whitening, cell_features
 from locate_core.learning.habits import Habits
@@ -22,7 +22,7 @@ from locate_core.locate.config import CELL_S
 _LABELS, _REJECTIONS, _COPIES, _ANYWHERE = 800, 200, 800, 700
 _COPIES_EACH, _ANYWHERE_A_CELL = 10, 0.5
 _EMPTY_SUBJECTS = 20  # that are reviewed and have no label
-_LEAST_CELLS, _MOST_CELLS = 250, 4000  # that the whitening is fitted to
+_LEAST_CELLS, _MOST_CELLS = 600, 4000  # that the whitening is fitted to
 _NAME_WEIGHT = 0.3
 _FAINTEST = 0.02
 _AT_ONCE = 2048
@@ -91,13 +91,24 @@ class Detector:
         self._ridge = KernelRidge(samples.vectors, *samples.completed())
 
     def _fit_names(self, name_vectors: Mapping[str, Floats]) -> None:
-        """Weights from a cell to how unusually like each class's name it is, in deviations."""
+        """Weights from a cell to how unusually like each class's name it is, in deviations.
+
+        A name counts only as far as the class's labels are like it.
+        """
         usual = self.observations[: self._usual]
         cells = unit(np.concatenate([seen.encoding.cells for seen in usual], dtype=np.float32))
         blank = np.zeros(cells.shape[1], np.float32)
         vectors = np.stack([name_vectors.get(name, blank) for name in self.classes], axis=1)
         self._usual_cell = cells.mean(0)
         self._names = vectors / ((cells @ vectors).std(0) + 0.02)
+        totals, counts = np.zeros((2, len(self.classes)))
+        for example, seen in zip(self.examples, self.observations, strict=False):
+            classes = np.array([self.columns[span.label] for span in example.labels], int)
+            np.add.at(
+                totals, classes, self._like_name(seen, classes, bounds(example.labels) / CELL_S)
+            )
+            np.add.at(counts, classes, 1)
+        self._names = self._names * (totals / counts).clip(0, 1).astype(np.float32)
 
     def weights_without(self, example: int) -> Floats:
         """For `scores` to answer as if the subject at that place in `examples` had no labels."""
@@ -129,15 +140,15 @@ class Detector:
             return Peaks(np.zeros(0, int), np.zeros((0, 2)), np.zeros(0))
         table = np.array(found)
         classes, windows, heights = table[:, 0].astype(int), table[:, 1:3], table[:, 3]
-        heights = heights * self._name_prior(subject, windows)[np.arange(len(classes)), classes]
+        heights = heights * np.exp(_NAME_WEIGHT * self._like_name(subject, classes, windows))
         heights = self.habits.weigh(classes, windows, heights, subject.encoding.duration_s)
         return Peaks(classes, windows * CELL_S, heights)
 
-    def _name_prior(self, subject: Observation, windows: Floats) -> Floats:
+    def _like_name(self, subject: Observation, classes: Ints, windows: Floats) -> Floats:
         people = subject.people if self.cast == Cast.EITHER else subject.people[:1]
         cells = unit(np.array([encoding.cells for encoding in people], np.float32))
         likeness = ((cells - self._usual_cell) @ self._names).max(0)
-        return np.exp(_NAME_WEIGHT * means_between(likeness, windows)[:, 0].clip(-1, 2.5))
+        return means_between(likeness, windows)[np.arange(len(classes)), 0, classes].clip(-1, 2.5)
 
 
 def local_maxima(

@@ -16,23 +16,35 @@ from locate_core.locate.config import CELL_S
 from locate_core.locate.overlaps import without_overlaps
 
 _HELD_OUT_S, _HELD_OUT_SUBJECTS = 400, 25  # the most that calibration looks at
+_MANY_LABELS = 40
 _FAINTEST = 0.0005  # the ranked list ends here
 
 
 class Learner:
-    def __init__(self, detector: Detector, trained: Mapping[str, float]) -> None:
-        """`trained` has the threshold of each class that the model proposes by itself."""
+    def __init__(
+        self, detector: Detector, trained: Mapping[str, float], *, tuned: bool = False
+    ) -> None:
+        """`trained` has the threshold of each class that the model proposes by itself.
+
+        A `tuned` model agrees with the labels because it was trained on them, which proves nothing.
+        It then has half the say, and more as a class has more labels to train on.
+        """
         self._detector, self.classes = detector, detector.classes
         self._calibration = _calibrate(detector)
         seen = zip(detector.examples, detector.observations, strict=False)
         evidence = [(example, s.proposed) for example, s in seen if s.proposed is not None]
         known = [name for name in self.classes if name in trained]
         self._trust = {n: trust(n, evidence, len(known) / len(self.classes)) for n in known}
+        labels = Counter(span.label for example in detector.examples for span in example.labels)
+        for name in known if tuned else ():
+            self._trust[name] *= 1 - 0.5 / (1 + labels[name] / _MANY_LABELS)
         self.thresholds = dict(
             zip(self.classes, self._calibration.thresholds.tolist(), strict=True)
         )
         for name, share in self._trust.items():
-            self.thresholds[name] += round(share * (trained[name] - self.thresholds[name]), 2)
+            self.thresholds[name] = round(
+                share * trained[name] + (1 - share) * self.thresholds[name], 2
+            )
 
     def propose(self, subject: Observation, min_score: float = WEAKEST_PROPOSAL) -> list[Span]:
         """Best first, with ends on the take's frames. A score is the chance of being right."""
@@ -77,6 +89,8 @@ def _calibrate(detector: Detector) -> Calibration:
     """Each reviewed subject in turn is proposed for as if it had no labels."""
     subjects = Counter(name for e in detector.examples for name in {s.label for s in e.labels})
     rows, labels = [np.zeros((0, 3))], np.zeros(len(detector.classes))
+    # Scores grow with the subjects that teach a class, and here it has one fewer than it will.
+    handicap = np.array([subjects[n] / max(1, subjects[n] - 1) for n in detector.classes]) ** 0.5
     left_s = _HELD_OUT_S
     for place, example in enumerate(detector.examples):
         subject, own = detector.observations[place], Counter(s.label for s in example.labels)
@@ -94,7 +108,7 @@ def _calibrate(detector: Detector) -> Calibration:
         columns = [detector.columns[span.label] for span in example.labels]
         matches = overlap(times_s[:, None], bounds(example.labels)) >= 0.5
         right = (matches & (classes[:, None] == columns)).any(1)
-        rows.append(np.c_[classes, scores, right][judged[classes]])
+        rows.append(np.c_[classes, scores * handicap[classes], right][judged[classes]])
         labels += judged * [own[name] for name in detector.classes]
     classes, scores, right = np.concatenate(rows).T
     return Calibration.fit(classes.astype(int), scores, right > 0, labels)

@@ -53,14 +53,14 @@ def sample(
 ) -> Samples:
     """The `chosen` labels and rejections of a subject, shifted copies, and windows anywhere.
 
-    `counts` gives the copies of each label and the windows anywhere, which have `lengths` in cells.
+    `counts` gives the copies of each and the windows anywhere, which have `lengths` in cells.
     """
     random = np.random.default_rng(len(rows))
     rejected = [span for span in chosen if span in example.rejected]
     labels = [span for span in chosen if span not in rejected]
     sizes = np.exp(random.uniform(*np.log(lengths), counts[1])).clip(max=len(rows))
     starts = (random.random(counts[1]) + np.arange(counts[1])) / counts[1] * (len(rows) - sizes)
-    copies = bounds(labels).repeat(counts[0], axis=0) / CELL_S
+    copies = bounds(chosen).repeat(counts[0], axis=0) / CELL_S
     copies += random.normal(0, _JITTER, copies.shape) * np.diff(copies)
     windows = np.r_[bounds([*labels, *rejected]) / CELL_S, copies, np.c_[starts, starts + sizes]]
     windows = np.sort(windows.clip(0, len(rows)))

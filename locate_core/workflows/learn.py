@@ -16,7 +16,7 @@ from locate_core.learning.examples import Observation
 from locate_core.learning.features import Cast
 from locate_core.learning.learner import Learner
 from locate_core.learning.project_examples import read_examples
-from locate_core.locate.card import identity
+from locate_core.locate.card import SHIPPED, identity
 from locate_core.locate.text_model import text_model
 from locate_core.project.project import Project
 from locate_core.project.records import ProposalSet, Source
@@ -117,9 +117,8 @@ class Snapshot:
         detector = Detector(
             examples, self._unlabelled, lambda i: self.observe(project, i), self._cast, vectors
         )
-        return Learner(
-            detector, {name: classes.thresholds[name] for name in classes.trained.values()}
-        )
+        trained = {name: classes.thresholds[name] for name in classes.trained.values()}
+        return Learner(detector, trained, tuned=classes.model not in SHIPPED)
 
     def holds(self, project: Project, subject_id: int) -> bool:
         """Whether the subject was in the index, and has not been indexed again since."""

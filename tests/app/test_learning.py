@@ -5,8 +5,11 @@ import pytest
 from app.dialogs.review_grid import ReviewGrid
 from app.panels.timeline.drags import Snapping
 from locate_core.labels.span import bounds, overlap
+from locate_core.motion.formats.options import ReadOptions
 from locate_core.project import class_edits, span_edits
+from locate_core.project.project import Project
 from locate_core.project.records import UNNAMED
+from locate_core.workflows.add import add_media, find_media
 from tests.synthetic import acted, save_take
 
 SECONDS = 24
@@ -37,7 +40,9 @@ def page(studio):
 def library(studio, tmp_path):
     for seed in range(3):
         save_take(tmp_path / "takes" / f"take{seed}.npz", acted(seed, SECONDS)[0])
-    return studio(tmp_path / "takes").settled()
+    with Project(tmp_path / "p.locate", create=True) as project:
+        add_media(project, find_media([tmp_path / "takes"]), ReadOptions())
+    return studio(tmp_path / "p.locate").settled()
 
 
 def test_label_one_and_get_the_rest(library):

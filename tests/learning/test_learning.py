@@ -83,10 +83,10 @@ def test_one_label_gets_the_rest_of_its_clip_and_the_library(project):
 
 def test_rejections_teach(project):
     teach(project, 1, ["wave"], 1)
-    before = max(p.score for p in shown(project, 3, "zorp"))
+    before = sum(p.score for p in shown(project, 3, "zorp"))
     span_edits.remove(project, shown(project, 2, "zorp"))
     update_proposals(project)
-    assert max((p.score for p in shown(project, 3, "zorp")), default=0) < before - 0.1
+    assert sum(p.score for p in shown(project, 3, "zorp")) < 0.85 * before
 
 
 def test_labels_define_a_built_in_class_until_they_are_undone(project):
