@@ -73,6 +73,10 @@ class Studio:
         self.wait(lambda: self.workspace.updater.hurry() or not self.workspace.updater.busy)
         return self
 
+    def stop_learning(self):
+        """So that proposals which a test has made up stay as they are."""
+        self.workspace.updater.findChild(ThreadRunner).close()
+
     def idle(self):
         """Until the threads have delivered all their work. Worker processes may go on."""
         runners = self.workspace.findChildren(ThreadRunner)

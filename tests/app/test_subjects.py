@@ -49,6 +49,7 @@ def propose(user, first, second, **thresholds):
     spans = {
         s: [Span(*each) for each in own] for s, own in zip(pair(user), (first, second), strict=True)
     }
+    user.stop_learning()
     user.session.project.store_proposals(
         ProposalSet(user.session.models.name, spans, thresholds=thresholds)
     )

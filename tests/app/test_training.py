@@ -77,9 +77,11 @@ def test_label_train_stop_early_adopt_and_see_new_proposals(studio, path):
             user.annotations.class_of(item).name for item in user.settled().annotations.proposals
         }
 
-    assert "hop" not in proposed()
+    assert "hop" in proposed()  # from the labels alone
+    shipped = user.session.models.name
     user.click(panel.history.use)
     assert {"wave", "hop"} <= proposed()
+    assert shipped not in {proposal.model for proposal in user.annotations.proposals}
     assert user.session.project.label_set().clips.keys() == corrections.clips.keys()
     assert all(
         clip.spans == corrections.clips[key].spans

@@ -33,7 +33,7 @@ class Snapping:
 
     def shift(self, edges_s: list[float], reach_s: float) -> float:
         """The shift that snaps an edge to a target within reach, or else to a frame."""
-        for times in self._targets:
+        for times in self._targets if len(edges_s) == 1 else self._targets[:1]:
             gaps = (times[:, None] - edges_s).ravel()
             if np.abs(gaps).min(initial=np.inf) <= reach_s:
                 return float(gaps[np.abs(gaps).argmin()])
