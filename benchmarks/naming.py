@@ -18,7 +18,8 @@ from locate_core.locate.naming import NAMED_THRESHOLD
 from locate_core.metrics.detection import HALF, evaluate
 from locate_core.motion.formats.options import ReadOptions
 from locate_core.motion.library import find_takes
-from locate_core.workflows.predict import Wanted, predict
+from locate_core.workflows.predict import predict
+from locate_core.workflows.wanted import Wanted
 
 FEWEST_SPANS = 5
 AMONG_THE_20 = {*BT20, "run or jog", "hit or punch"}
