@@ -1,17 +1,19 @@
 """Starting from a trained model, and losing none of what it knew."""
 
-from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Sequence, Set
 from dataclasses import replace
 
-from locate_core.labels.span import Span
+from locate_core.labels.span import UNNAMED, WEAKEST_PROPOSAL, Span
+from locate_core.learning.blending import trust
+from locate_core.learning.examples import Example
 from locate_core.locate.card import Part
 from locate_core.locate.model import LocATe
 from locate_core.locate.proposer import Proposer
 from locate_core.metrics.detection import HALF, evaluate
-from locate_core.training.job import TrainingJob
+from locate_core.training.job import TrainingJob, propose
 
-_SPANS_TO_TRUST = 20  # to replace what the old model knew of a class with no validation span
+_SPANS_TO_TELL, _CLEAR_LEAD = 10, 5.0  # validation spans, and points of AP, to replace an old class
+_LEAST_TRUST = 0.4  # below it, the labels mean something else by a class than the old model does
 
 
 def starting_network(job: TrainingJob, start: Proposer) -> tuple[LocATe, int]:
@@ -30,20 +32,10 @@ def starting_network(job: TrainingJob, start: Proposer) -> tuple[LocATe, int]:
 
 
 def combined(job: TrainingJob, start: Proposer, tuned: Proposer) -> Proposer:
-    """Each class goes to the tuned network, unless the old model has it and is no worse at it."""
-    old_ap: dict[str, float] = {}
-    new_ap: dict[str, float] = {}
-    if job.data.validation:
-        for ap, proposer in ((old_ap, start), (new_ap, tuned)):
-            guesses = {key: renamed(job, spans) for key, spans in job.guesses(proposer).items()}
-            ap |= {name: row[HALF] for name, row in evaluate(job.truth(), guesses).ap.items()}
+    """The old model keeps its classes, but for those that are redefined or clearly improved."""
     known = {_name_in(job, name) for name in start.card.classes}
-    counts: Counter[str] = job.data.counts(job.data.training)
-
-    def improved(name: str) -> bool:
-        return new_ap[name] > old_ap[name] if name in new_ap else counts[name] >= _SPANS_TO_TRUST
-
-    won = [name for name in job.data.classes if name not in known or improved(name)]
+    taken = _redefined(job, start, known) | _improved(job, start, tuned)
+    won = [name for name in job.data.classes if name not in known or name in taken]
     kept = [name for name in start.card.classes if _name_in(job, name) not in won]
     pieces = _only(tuned, won) + _only(start, kept)
     parts = [part.renamed({n: _name_in(job, n) for n in part.classes}) for part, _ in pieces]
@@ -54,6 +46,33 @@ def combined(job: TrainingJob, start: Proposer, tuned: Proposer) -> Proposer:
         tuned.card.model_copy(update={"parts": parts, "thresholds": thresholds}),
         tuned.device,
     )
+
+
+def _redefined(job: TrainingJob, start: Proposer, known: Set[str]) -> set[str]:
+    """The old model's classes whose labels its proposals for the training takes do not bear out."""
+    labelled = job.data.counts(job.data.training).keys()
+    if not (shared := labelled & known):
+        return set()
+    takes = [take for take in job.data.training if take.labelled]
+    evidence = []
+    for take, spans in zip(takes, propose(start, takes, WEAKEST_PROPOSAL), strict=True):
+        reviewed = (take.reviewed or shared) if take.labelled_s else set()
+        within = [span for span in spans if not reviewed or span.start_s < take.labelled_s]
+        evidence.append((Example(0, take.spans, take.rejected, reviewed), renamed(job, within)))
+    familiar = len(shared) / len(labelled)
+    return {name for name in shared if trust(name, evidence, familiar) < _LEAST_TRUST}
+
+
+def _improved(job: TrainingJob, start: Proposer, tuned: Proposer) -> set[str]:
+    """The classes that the tuned network clearly finds better, on enough validation spans to tell."""
+    counts = job.data.counts(job.data.validation)
+    if not (judged := [name for name, count in counts.items() if count >= _SPANS_TO_TELL]):
+        return set()
+    old, new = (
+        evaluate(job.truth(), {k: renamed(job, s) for k, s in job.guesses(model).items()}).ap
+        for model in (start, tuned)
+    )
+    return {name for name in judged if new[name][HALF] >= old[name][HALF] + _CLEAR_LEAD}
 
 
 def renamed(job: TrainingJob, spans: Sequence[Span]) -> list[Span]:
@@ -68,10 +87,12 @@ def _name_in(job: TrainingJob, name: str) -> str:
 
 
 def _only(proposer: Proposer, classes: Collection[str]) -> list[tuple[Part, LocATe]]:
+    """Other classes lose their names but keep their rows, which decide the queries that are picked."""
     pieces = []
     for part, network in zip(proposer.card.parts, proposer.networks, strict=True):
-        if rows := [row for row, name in enumerate(part.classes) if name in classes]:
+        if any(name in classes for name in part.classes):
             model = part.model.model_copy(update={"cell_size": 0})
-            fewer = {"classes": [part.classes[row] for row in rows], "model": model}
-            pieces.append((part.model_copy(update=fewer), network.with_classes(rows, model).eval()))
+            names = [name if name in classes else UNNAMED for name in part.classes]
+            copy = network.with_classes(range(len(names)), model).eval()
+            pieces.append((part.model_copy(update={"classes": names, "model": model}), copy))
     return pieces
