@@ -118,7 +118,9 @@ class ClassReviewGrid(ReviewGrid):
         layout = self._bar.layout()
         assert isinstance(layout, QHBoxLayout)
         for place, chooser in enumerate((self.classes, self.kinds)):
-            layout.insertWidget(place, having(chooser, focusPolicy=Qt.FocusPolicy.NoFocus))
+            layout.insertWidget(
+                place, having(chooser, focusPolicy=Qt.FocusPolicy.NoFocus, minimumWidth=200)
+            )
             chooser.currentIndexChanged.connect(self._choose)
         for keys, step in (("]", 1), ("[", -1)):
             QShortcut(QKeySequence(keys), self).activated.connect(partial(self._step, step))

@@ -33,4 +33,4 @@ class KernelRidge:
         change = solve_triangular(
             self._factor, half @ residuals, trans="T", lower=True, check_finite=False
         )
-        return self.weights - change  # type: ignore[no-any-return]
+        return self.weights - change

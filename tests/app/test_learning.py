@@ -93,7 +93,6 @@ def test_label_one_and_get_the_rest(library):
     assert [item.score for item in items] == sorted((item.score for item in items), reverse=True)
     studio.wait(lambda: dialog.grid.images.get((dialog.grid.tiles[-1].key, True)))
     studio.click_row(dialog.grid, 1)
-    dialog.grab().save("/tmp/lrn/grid.png")
     studio.press("Return")
     assert labelled(studio, "qzxv") == 4 + len(items) - 1
     verdicts = session.project.verdicts_of(items[1].subject_id)
