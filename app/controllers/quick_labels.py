@@ -1,6 +1,7 @@
 """Labelling with one key: the annotator says what is happening, and the model where it ends."""
 
 from dataclasses import dataclass
+from functools import partial
 
 from app.controllers.learning import ProposalUpdater
 from app.state.session import Session
@@ -51,9 +52,10 @@ class QuickLabeller:
             raise InputError("The model has not read this clip. Press I and O at the action's ends")
         ends_s = ends_for(session.project, snapshot, subject.id, name, session.playback.time_s)
         session.playback.set_loop(None)
-        if ends_s and (edit := session.edit(span_edits.add, subject.id, name, *ends_s[0])):
+        add = partial(span_edits.add, actor=session.selection.actor)
+        if ends_s and (edit := session.edit(add, subject.id, name, *ends_s[0])):
             self._offer = _Offer(edit.ids("labels")[0], name, ends_s)
-            session.selection.select_labels(edit.ids("labels"))
+            session.selection.select_labels([self._offer.label_id])
             session.noticed.emit(f"Labelled as {name}. Press the key again for other ends")
 
     def _offer_next(self, label: Label, offer: _Offer) -> None:

@@ -169,7 +169,7 @@ class Snapshot:
         spans = wanted.spans(self.observe(project, subject_id), WEAKEST_PROPOSAL) if due else []
         sets = []
         for source in Source:
-            if names := [name for name in due if wanted.sources[name] == source]:
+            if names := [name for name in due if wanted.sources.get(name, Source.NAME) == source]:
                 own = {subject_id: [span for span in spans if span.label in names]}
                 sets.append(ProposalSet(self._model, own, source, names, wanted.thresholds))
         return sets, store.Derivation(

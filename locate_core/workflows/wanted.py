@@ -48,14 +48,15 @@ class Wanted:
 
     @classmethod
     def of_classes(cls, project: Project, model: str | None, *, unnamed: bool = False) -> "Wanted":
-        """A project's classes, with nothing learnt from its labels yet."""
+        """A project's classes, with nothing learnt yet. Point events are not proposed."""
         model = model or chosen_model(project)
         check_allowed(project, model)
-        ids, classes = project.class_ids(), {action.id: action for action in project.classes()}
+        ids = project.class_ids()
+        classes = {action.id: action for action in project.classes() if not action.is_point}
         trained = {
             name: classes[key].name if key else name
             for name in read_card(model).classes
-            if (key := ids.get(name.casefold(), 0)) is not None
+            if (key := ids.get(name.casefold(), 0)) == 0 or key in classes
         }
         others = {c.name: c.description for c in classes.values() if c.name not in trained.values()}
         return cls(model, search_model(project).name, trained, others, unnamed)
