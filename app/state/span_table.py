@@ -39,7 +39,8 @@ class SpanTable:
         return SpanTable(
             np.concatenate([table.items for table in (EMPTY, *tables)]),
             np.concatenate([table.times for table in (EMPTY, *tables)]),
-            np.concatenate([table.keys for table in (EMPTY, *tables)]),
+            # As plain integers, which are copied several times faster than records.
+            np.concatenate([table.keys.view(np.int64) for table in (EMPTY, *tables)]).view(_KEYS),
         )
 
     def __len__(self) -> int:
@@ -56,6 +57,8 @@ class SpanTable:
 
     def among(self, items: Sequence[Item]) -> Bools:
         """Which rows are any version of these."""
+        if not items:
+            return np.zeros(len(self), bool)
         wanted = [2 * item.id + isinstance(item, Label) for item in items]
         return np.isin(2 * self.keys["id"] + self.keys["is_label"], wanted)
 
