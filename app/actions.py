@@ -16,6 +16,7 @@ from app.dialogs.dashboard import DashboardDialog
 from app.dialogs.export_clips import ExportClipsDialog
 from app.dialogs.go_to import ask_time
 from app.dialogs.help import show_keys, show_palette
+from app.dialogs.hit_grid import HitGrid
 from app.dialogs.keys import KeysDialog
 from app.dialogs.model import ModelDialog
 from app.dialogs.naming import NamingDialog
@@ -261,6 +262,7 @@ def menus() -> dict[str, list[Action | None]]:
             Action("good", "A good hit", lambda w: w.search.judge(good=True), "G", "thumb-up-outline", _hits),
             Action("bad", "A bad hit", lambda w: w.search.judge(good=False), "Shift+G", "thumb-down-outline", _hits),
             None,
+            Action("hit_grid", "Show the hits large", lambda w: HitGrid(w, w.search).open(), "Ctrl+Shift+G", "arrow-expand-all", _hits),
             Action("compare", "Compare the selected hits", lambda w: CompareDialog(w, w.session, w.search.chosen()).open(), "Ctrl+Shift+C", "compare", _hits),
             Action("label_hits", "Label the hits…", lambda w: w.ask_class(w.search.label), icon="tag-multiple-outline", when=_hits),
             Action("export_moments", "Export the motion…", lambda w: ExportClipsDialog(w, w.session, w.search.wanted(), w.search.words()).open(), "Ctrl+Shift+E", "export-variant"),

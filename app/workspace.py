@@ -121,7 +121,7 @@ class Workspace(QMainWindow):
             session.playback.changed,
             session.history.indexChanged,
             self.search.searcher.answered,
-            self.search.collections.currentIndexChanged,
+            self.search.grid.model().modelReset,
         ):
             signal.connect(self._refresh)
 

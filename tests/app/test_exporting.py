@@ -11,6 +11,7 @@ from PySide6.QtTest import QTest
 
 from app.dialogs.compare import CompareDialog
 from app.dialogs.export_clips import ExportClipsDialog
+from app.dialogs.hit_grid import HitGrid
 from app.panels.search.tiles import distinguished
 from locate_core.motion.formats import animation_names, read_motion
 from locate_core.motion.formats.options import ReadOptions
@@ -112,6 +113,18 @@ def test_hits_are_compared_in_step(user):
     user.wait(lambda: first.take and second.take and second.frame > 3)
     assert first.frame == second.frame and first.camera.yaw == second.camera.yaw
     assert not np.allclose(first.take.motion.joints, second.take.motion.joints, atol=0.2)
+
+
+def test_hits_fill_the_window_and_are_chosen_there(user):
+    user.press("Ctrl+Shift+G")
+    dialog = user.dialog(HitGrid)
+    user.activate(dialog)
+    user.wait(lambda: dialog.grid.image(1))
+    first = dialog.grid.image(1)
+    user.wait(lambda: dialog.grid.image(1) != first)
+    user.click_row(dialog.grid, 1)
+    user.press("PgDown", "Return")
+    assert [moment.start_s for moment in user.workspace.search.chosen()] == [22.5]
 
 
 def test_tags_and_favourites_filter_the_library_and_are_undone(user):

@@ -25,7 +25,18 @@ from locate_core.project.store.edit import Edit
 from locate_core.search.query import Answer, Filters
 from locate_core.text import counted
 
-_BUTTONS = ("good", "bad", "more_like", "compare", None, "collect", "label_hits", "export_moments")
+_BUTTONS = (
+    "good",
+    "bad",
+    "more_like",
+    None,
+    "hit_grid",
+    "compare",
+    None,
+    "collect",
+    "label_hits",
+    "export_moments",
+)
 _MENU = ("favourite", "tag", "uncollect", "rename_collection", "remove_collection")
 _HINT = (
     "Try “kick”, “run then jump”, “turn 180” or “a person sits down slowly”. For more like "
@@ -118,10 +129,11 @@ class Search(QWidget):
 
     def step(self, direction: int) -> None:
         if self.moments:
-            self.grid.choose(
-                row := (max(self._playing, -(direction > 0)) + direction) % len(self.moments)
-            )
-            self._play(row)
+            self.open((max(self._playing, -(direction > 0)) + direction) % len(self.moments))
+
+    def open(self, row: int) -> None:
+        self.grid.choose(row)
+        self._play(row)
 
     def more_like(self) -> None:
         """The marked stretch, or else the selection, or else the moment that is playing."""
