@@ -38,7 +38,7 @@ def held_out_takes(clips):
 
 def main(*changes):
     clips = read_labels(DATA / "cmu" / "bt20.json").subset("training")
-    whole = replace(job_for("default", DATA, choose_device(), [*SHORT, *changes]), start=None)
+    whole = job_for("draft", DATA, choose_device(), [*SHORT, *changes])
     ranked, shown = {}, {}
     for fold, keys in enumerate(held_out_takes(clips)):
         rest = [take for take in whole.data.training if take.key not in keys]

@@ -22,6 +22,7 @@ class TrainingJob:
     start: Proposer | None = None  # the model to fine-tune
     keep_classes: bool = True  # whether that model's other classes stay in the new one
     seconds: float | None = None  # for all the networks together, in place of the recipe's steps
+    teachers: Sequence[Proposer] = ()  # trained already; the recipe's own are trained in the run
 
     def plan(self) -> dict[str, Any]:
         """A run resumes from a checkpoint only if this has not changed."""
@@ -30,6 +31,7 @@ class TrainingJob:
             "recipe": self.recipe.model_dump(),
             "from": self.start and self.start.name,
             "seconds": self.seconds,
+            "teachers": [teacher.name for teacher in self.teachers],
         }
 
     def truth(self) -> SpansByClip:

@@ -8,7 +8,6 @@ from typing import Any
 
 from locate_core.compute import barrier, rank, world_size
 from locate_core.labels.formats.activitynet import write_results
-from locate_core.labels.span import Span
 from locate_core.locate.checkpoint import save_model
 from locate_core.locate.proposer import Proposer
 from locate_core.metrics.detection import Evaluation, evaluate
@@ -83,7 +82,7 @@ def _fit(stages: Stages) -> Proposer:
     """
     job, teachers = stages.job, stages.job.recipe.schedule.teachers
     takes = job.data.training
-    taught: list[list[list[Span]]] = []
+    taught = [pseudo_labels(teacher, job.data) for teacher in job.teachers]
     for number in range(teachers + 1):
         if taught and number == teachers:
             takes = [

@@ -22,7 +22,6 @@ from locate_core.training.runs import Progress, Run
 
 _CHECKPOINT_S = 15
 _NOTE_S = 0.5
-_TEACHER_SOFTNESS = 0.4  # a teacher passes on more of its second thoughts than a user is shown
 _SCORINGS = 10  # in a whole run
 
 
@@ -70,8 +69,7 @@ class Stages:
         self.steps, self.seconds = self.steps + trainer.steps, self.seconds + trainer.seconds
         self.stopped = trainer.stopped
         network = self._best[1] if self.stopped and self._best else trainer.averaged
-        teaching = number < schedule.teachers and not self.stopped
-        return self._calibrated(self._proposer(network, _TEACHER_SOFTNESS if teaching else None))
+        return self._calibrated(self._proposer(network))
 
     def _network(self, batches: Batches) -> LocATe:
         job = self.job
@@ -105,10 +103,9 @@ class Stages:
         card = Card(name="", parts=[part], threshold=threshold, thresholds=thresholds)
         return Proposer(raw.networks, card, raw.device)
 
-    def _proposer(self, network: LocATe, softness: float | None = None) -> Proposer:
+    def _proposer(self, network: LocATe) -> Proposer:
         job = self.job
-        decoding = job.recipe.decoding.model_copy(
-            update={"softness": softness, "exclusive": False} if softness else {}
+        part = Part(
+            classes=list(job.data.classes), model=network.config, decoding=job.recipe.decoding
         )
-        part = Part(classes=list(job.data.classes), model=network.config, decoding=decoding)
         return Proposer([network], Card(name="", parts=[part]), job.device)

@@ -1,17 +1,18 @@
 """The commands that make the files in `resources/`."""
 
 import shutil
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from locate_core.compute import choose_device, joined, rank
+from locate_core.compute import barrier, choose_device, joined, rank
 from locate_core.language.words import WORDS_FILE
 from locate_core.locate.card import DEFAULT_MODEL, OPEN_MODEL, SHIPPED
 from locate_core.training import pipeline
 from locate_core.training.pretraining.corpus import corpus
-from locate_core.training.pretraining.recipes import job_for
+from locate_core.training.pretraining.recipes import DRAFT, job_for
 from locate_core.training.pretraining.word_vectors import teacher_vectors, vocabulary, write_words
 from locate_core.training.runs import Run
 
@@ -32,18 +33,32 @@ def words(
 def model(
     name: Annotated[str, typer.Argument(help="open, or default, which starts from it.")],
     data: Data,
-    runs: Annotated[Path, typer.Option(help="Where its run is kept, and resumed from.")],
+    runs: Annotated[Path, typer.Option(help="Where its runs are kept, and resumed from.")],
+    teacher: Annotated[
+        list[str] | None, typer.Option(help="A model for default to learn from.")
+    ] = None,
     changes: Annotated[list[str] | None, typer.Option("--set", help="As for `train`.")] = None,
     device: str | None = None,
 ) -> None:
     """Train a shipped model."""
-    if name not in (DEFAULT_MODEL, OPEN_MODEL):
+    if name not in SHIPPED:
         raise typer.BadParameter(f"choose from {', '.join(SHIPPED)}")
-    job, run = job_for(name, data, choose_device(device), changes or ()), Run(runs / name)
-    with joined(job.device):
-        pipeline.train(job, run)
+    chosen = choose_device(device)
+
+    def train(stage: str, start: str | None = None, teachers: Sequence[str] = ()) -> str:
+        if not (run := Run(runs / stage)).finished:
+            pipeline.train(job_for(stage, data, chosen, changes or (), start, teachers), run)
+            barrier()
+        return str(run.weights)
+
+    with joined(chosen):
+        if name == OPEN_MODEL:
+            weights = train(OPEN_MODEL)
+        else:
+            draft = train(DRAFT, OPEN_MODEL)
+            weights = train(DEFAULT_MODEL, draft, [draft, *(teacher or ())])
         if rank() == 0:
-            shutil.copyfile(run.weights, SHIPPED[name])
+            shutil.copyfile(weights, SHIPPED[name])
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""How each shipped model is trained."""
+"""How each shipped model is trained: `open`, from it a `draft`, and from that `default`."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,7 +11,8 @@ from locate_core.training.job import TrainingJob
 from locate_core.training.pretraining.corpus import corpus
 from locate_core.training.recipe import recipe_for
 
-_BOTH = [
+DRAFT = "draft"
+_SHARED = [
     "model.cell_size=128",
     "model.dropout=0.13",
     "loss.concept_weight=1.5",
@@ -22,12 +23,15 @@ _BOTH = [
     "schedule.averaging=0.997",
 ]
 SETTINGS = {
-    OPEN_MODEL: [*_BOTH, "schedule.steps=2400"],
+    OPEN_MODEL: ["schedule.steps=2400"],
+    DRAFT: ["schedule.teachers=2", "schedule.teacher_steps=450", "schedule.steps=2800"],
+    # Captions and scripts teach what, and blur when. So the last stage leans on people's spans.
     DEFAULT_MODEL: [
-        *_BOTH,
-        "schedule.teachers=2",
-        "schedule.teacher_steps=450",
-        "schedule.steps=2800",
+        "schedule.steps=1300",
+        "schedule.learning_rate=0.0014",
+        "augment.captioned=0.35",
+        "augment.close_up=0.45",
+        "augment.wander_m=0.006",
     ],
 }
 
@@ -37,9 +41,14 @@ def job_for(
     data: Path,
     device: torch.device,
     changes: Sequence[str] = (),
+    start: str | None = None,
+    teachers: Sequence[str] = (),
 ) -> TrainingJob:
-    """`default` starts from `open`."""
-    takes = corpus(data, commercial=name == OPEN_MODEL)
-    start = Proposer.load(OPEN_MODEL, str(device)) if name == DEFAULT_MODEL else None
-    recipe = recipe_for("default", [*SETTINGS[name], *changes])
-    return TrainingJob(takes, recipe, device, start, keep_classes=False)
+    return TrainingJob(
+        corpus(data, commercial=name == OPEN_MODEL),
+        recipe_for("default", [*_SHARED, *SETTINGS[name], *changes]),
+        device,
+        Proposer.load(start, str(device)) if start else None,
+        keep_classes=False,
+        teachers=[Proposer.load(teacher, str(device)) for teacher in teachers],
+    )
