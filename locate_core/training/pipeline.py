@@ -82,7 +82,9 @@ def _fit(stages: Stages) -> Proposer:
     """
     job, teachers = stages.job, stages.job.recipe.schedule.teachers
     takes = job.data.training
-    taught = [pseudo_labels(teacher, job.data) for teacher in job.teachers]
+    given = {teacher.name: teacher for teacher in job.teachers}  # One given twice counts double.
+    labelled = {name: pseudo_labels(teacher, job.data) for name, teacher in given.items()}
+    taught = [labelled[teacher.name] for teacher in job.teachers]
     for number in range(teachers + 1):
         if taught and number == teachers:
             takes = [

@@ -91,7 +91,7 @@ def test_write_labels_keeps_a_file_that_it_did_not_write():
     "command",
     [
         ("convert", "missing.bvh", "a.bvh/out.glb"),
-        (*PREDICT, "a.bvh/out.json", "--model", "missing"),
+        (*PREDICT, "a.bvh/out.json", "--device", "missing"),
         ("actors", "clip.mp4", "--out", "a.bvh/out.json", "--weights", "missing"),
         ("actors", "clip.mp4", "--out", "out.json", "--save-state", "a.bvh/state.safetensors"),
         ("export", "p.locate", "a.bvh/out.csv"),

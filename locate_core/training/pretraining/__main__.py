@@ -1,6 +1,5 @@
 """The commands that make the files in `resources/`."""
 
-import shutil
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
@@ -10,8 +9,9 @@ import typer
 from locate_core.compute import barrier, choose_device, joined, rank
 from locate_core.language.words import WORDS_FILE
 from locate_core.locate.card import DEFAULT_MODEL, OPEN_MODEL, SHIPPED
+from locate_core.locate.checkpoint import load_model, save_model
 from locate_core.training import pipeline
-from locate_core.training.pretraining.corpus import corpus
+from locate_core.training.pretraining.corpus import BEYOND_OPEN, corpus
 from locate_core.training.pretraining.recipes import DRAFT, job_for
 from locate_core.training.pretraining.word_vectors import teacher_vectors, vocabulary, write_words
 from locate_core.training.runs import Run
@@ -52,13 +52,22 @@ def model(
         return str(run.weights)
 
     with joined(chosen):
-        if name == OPEN_MODEL:
-            weights = train(OPEN_MODEL)
-        else:
-            draft = train(DRAFT, OPEN_MODEL)
+        weights = train(OPEN_MODEL)
+        if name == DEFAULT_MODEL:
+            draft = train(DRAFT, weights)
             weights = train(DEFAULT_MODEL, draft, [draft, *(teacher or ())])
         if rank() == 0:
-            shutil.copyfile(weights, SHIPPED[name])
+            _ship(weights, SHIPPED[name], without=BEYOND_OPEN if name == OPEN_MODEL else ())
+
+
+def _ship(weights: str, path: Path, without: Sequence[str]) -> None:
+    [network], card = load_model(weights)
+    [part] = card.parts
+    rows = [row for row, name in enumerate(part.classes) if name not in without]
+    part = part.model_copy(update={"classes": [part.classes[row] for row in rows]})
+    # With no people's labels to calibrate on, a score is the chance that the rules would agree.
+    update = {"parts": [part], "threshold": card.threshold if card.thresholds else 0.5}
+    save_model(path, [network.with_classes(rows)], card.model_copy(update=update))
 
 
 if __name__ == "__main__":

@@ -30,6 +30,8 @@ OPEN_TERMS = [
     "Motion from the Open Motion Project, ACCAD, The Ohio State University: CC BY 3.0.",
     "Animations by Mesh2Motion's contributors: CC0.",
 ]
+# Neither rules nor scripts show where these are absent, so `open` cannot learn to propose them.
+BEYOND_OPEN = ("stretch", "grasp object", "dance")
 _BANDAI_TERMS = "Motion from Bandai Namco Research: CC BY-NC 4.0, so for non-commercial use only."
 _NOTES_ON_THE_FILE = re.compile(r"\(.*?subject.*?\)|\bclean(ed)?\b|\bgrs\b", re.IGNORECASE)
 _DESCRIPTION_WEIGHT = 0.4
@@ -37,6 +39,7 @@ _SYNTHETIC_TAKES, _SYNTHETIC_ODDS, _BANDAI_ODDS = 5000, 0.1, 0.2
 # A script may do these in passing, so where it does not name one, nothing is known.
 _UNSCRIPTED = {"stand", "walk", "turn", "step", "run", "dance", "bend", "stretch", "grasp object"}
 _POSTURES = {"sit", "kneel"}  # people label all the time spent in one; a script, getting into it
+_SQUATTING = {"crouch", "lunge", "lift something", "place something", "jump"}
 _AT_REST = {"stand", "t pose", "pose", "stance", "still", "look", "head movement", "relax"}
 _SLOW_SHARE = 0.2
 _FEWEST_EXAMPLES = 2
@@ -141,6 +144,25 @@ def _synthetic(thesaurus: Thesaurus) -> Iterator[TrainingTake]:
             synthetic=True,
             odds=_SYNTHETIC_ODDS,
         )
+
+
+def with_postures(take: TrainingTake) -> TrainingTake:
+    """A scripted take, with the time that it spends seated or kneeling labelled as people would.
+
+    A squat looks the same to the rules, so where one is going on nothing is said. Classes
+    that a script cannot rule out are left to people's labels.
+    """
+    if not take.synthetic:
+        return take
+    squats = bounds([span for span in take.spans if span.label in _SQUATTING])
+    held = [
+        span
+        for span in measured_spans(take.motion.joints)
+        if span.label in _POSTURES and not overlap(bounds([span]), squats).any()
+    ]
+    not_standing = [replace(span, label="stand") for span in held]
+    scripted = [span for span in take.spans if span.label not in _UNSCRIPTED]
+    return replace(take, spans=[*scripted, *held], rejected=not_standing)
 
 
 def _labelled_by_people(
