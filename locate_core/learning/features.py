@@ -17,7 +17,7 @@ SIZE = 36  # of a whitened row
 _ARMS, _SPEEDS = slice(19, 31), slice(37, 45)  # columns of the pose track
 _POSE_WEIGHTS = np.full(POSE_SIZE, 0.5, np.float32)
 _POSE_WEIGHTS[_ARMS] = 0.7
-_CELL_WEIGHT, _PARTNER_WEIGHT = 0.8, 0.7
+_CELL_WEIGHT, _PARTNER_WEIGHT = 0.55, 0.7
 # A take's median row says more of its performer and sensor than of any action, unless the take is
 # so short that the action is most of it. Half of it is removed from a take of this many cells.
 _HALF_CENTRED = 60

@@ -8,6 +8,7 @@ import numpy as np
 from locate_core.arrays import Floats, Ints
 from locate_core.labels.span import bounds, overlap
 from locate_core.learning.examples import Example
+from locate_core.learning.order import ClassOrder
 from locate_core.locate.config import CELL_S
 
 _LENGTH_MARGIN = 1.7
@@ -42,14 +43,17 @@ class Habits:
                     present[column] += 1
                     once[column] += times_seen == 1
                     self._longest_s[column] = max(self._longest_s[column], duration_s)
+        self._order = ClassOrder(examples, columns)
         self._once = (once / (present + 0.3)) ** 2
+        # One subject teaches a class only faintly, but a take is still expected to have its one.
+        self._expected = 1 + self._once / present.clip(1) ** 2
 
     def length_prior(self, windows: Floats) -> Floats:
         """[M, classes], which is 1 at a class's usual length."""
         return np.exp(-self._strictness * (np.log(np.diff(windows)) - self._log_length) ** 2)
 
     def weigh(self, classes: Ints, windows: Floats, scores: Floats, duration_s: float) -> Floats:
-        """Lower a take's peaks where another class fits, or where a class seldom comes twice."""
+        """Lower a take's peaks where another class fits, out of order, or repeated unusually."""
         rivals, sizes = np.zeros(len(scores)), np.diff(windows)
         for rows in np.array_split(np.argsort(windows[:, 0]), 1 + len(scores) // 256):
             own = windows[rows]
@@ -61,8 +65,9 @@ class Habits:
             apart = ~self.together[classes[rows, None], classes[near]]
             rivals[rows] = (shared * apart * scores[near]).max(1, initial=0)
         scores = scores**3 / (scores**2 + rivals**2)
+        scores = self._order.weigh(classes, windows.mean(1), scores)
         best = np.zeros(len(self._once))
         np.maximum.at(best, classes, scores)
         # Once to a take says little of a take that is much longer than those that showed it.
         once = self._once * (3 * self._longest_s / duration_s).clip(max=1) ** 2
-        return scores * (scores / best[classes]) ** (2 * once[classes])
+        return self._expected[classes] * scores * (scores / best[classes]) ** (2 * once[classes])

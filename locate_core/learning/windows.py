@@ -7,6 +7,7 @@ from locate_core.geometry import length, unit
 from locate_core.motion.resample import interpolate
 
 _PARTS, _CONTEXT_CELLS = 4, 3
+_SETTING_CELLS, _SETTING_WEIGHT = 16, 0.7
 _GROWTH, _STRIDE = 1.3, 0.2  # from one length to the next, and as a share of the length
 _SHORTEST_CELLS = 1.5
 
@@ -25,7 +26,7 @@ def sliding_windows(cells: float, shortest: float, longest: float) -> Floats:
 def means_between(rows: Floats, edges: Floats) -> Floats:
     """[M, K - 1, F]: the mean of `rows` [N, F] between each two of `edges` [M, K].
 
-    The first and last rows are held for a little beyond the take.
+    The first and last rows are held for a little beyond the take, and then there are zeros.
     """
     held = np.pad(rows, ((_CONTEXT_CELLS + 1,) * 2, (0, 0)), "edge")
     sums = interpolate(held.cumsum(0), edges.ravel() + _CONTEXT_CELLS)
@@ -34,7 +35,7 @@ def means_between(rows: Floats, edges: Floats) -> Floats:
 
 
 def describe(rows: Floats, windows: Floats) -> Floats:
-    """[M, 6 F] unit vectors: the means of each window's quarters, and of what is on either side."""
+    """[M, 8 F] unit vectors: the means of each window's quarters, and near and far on each side."""
     inner = np.linspace(windows[:, 0], windows[:, 1], _PARTS + 1, axis=1)
     edges = np.c_[windows[:, 0] - _CONTEXT_CELLS, inner, windows[:, 1] + _CONTEXT_CELLS]
     parts = means_between(rows, edges)
@@ -42,4 +43,6 @@ def describe(rows: Floats, windows: Floats) -> Floats:
         length(parts)[..., None] + 0.05
     ) ** 0.7  # so that a slight gesture is like a large one
     parts[:, 1:-1] -= 0.2 * parts[:, 1:-1].mean(1, keepdims=True)
-    return unit(parts.reshape(len(windows), (_PARTS + 2) * rows.shape[1]))
+    wide = np.c_[windows[:, 0] - _SETTING_CELLS, windows, windows[:, 1] + _SETTING_CELLS]
+    parts = np.concatenate([parts, _SETTING_WEIGHT * means_between(rows, wide)[:, ::2]], axis=1)
+    return unit(parts.reshape(len(windows), parts.shape[1] * parts.shape[2]))

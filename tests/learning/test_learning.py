@@ -10,6 +10,7 @@ import locate_core as locate
 from locate_core.labels.span import Span, bounds, overlap
 from locate_core.learning.blending import trust
 from locate_core.learning.examples import Example, latest_labels
+from locate_core.learning.order import ClassOrder
 from locate_core.learning.regression import KernelRidge, kernel
 from locate_core.motion.formats.options import ReadOptions
 from locate_core.project import class_edits, clip_edits, span_edits
@@ -187,3 +188,15 @@ def test_the_budget_keeps_rare_classes_and_the_latest_of_common_ones():
     rare = Span("rare", 0, 1)
     examples = [Example(1, [rare, *common[:5]]), Example(2, common[5:])]
     assert latest_labels(examples, 4) == [[rare], common[7:]]
+
+
+def test_a_script_counts_only_in_takes_that_follow_it():
+    names = list("abcdefgh")
+    labels = [Span(name, start, start + 1) for start, name in enumerate(names)]
+    order = ClassOrder(
+        [Example(1, labels, reviewed=set(names))], {n: i for i, n in enumerate(names)}
+    )
+    classes, scores = np.r_[range(8), 0], np.r_[np.ones(8), 0.9]
+    scripted = order.weigh(classes, np.arange(9.0), scores)
+    assert (scripted[:8] == 1).all() and scripted[8] < 0.3
+    assert (order.weigh(classes, np.array([3.0, 7, 0, 5, 2, 6, 1, 4, 8]), scores) == scores).all()
