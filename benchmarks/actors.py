@@ -19,7 +19,7 @@ from scipy.optimize import linear_sum_assignment
 from benchmarks import actors_data as data
 from benchmarks.data import DATA
 from locate_core.achpl.clusters import Clusters
-from locate_core.achpl.features import ActionEncoder
+from locate_core.achpl.features import Describer
 from locate_core.achpl.head import LabelHead
 from locate_core.achpl.learner import Learner
 from locate_core.achpl.linking import Linker
@@ -90,7 +90,7 @@ def jhmdb(out, training_clips=None):
     model.learner.save(out / "jhmdb.safetensors")
     for name, tracked in results.items():
         score(out, f"JHMDB test 1, {name}", test, tracked[-len(test) :])
-    encoder, features = ActionEncoder.load(), []
+    encoder, features = Describer.load(), []
     for video, tubes, _ in results["AC-HPL"]:
         with video:
             features.append(encoder.encode(video, tubes[0] if tubes else None))

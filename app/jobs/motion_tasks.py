@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from app.jobs.reporter import Reporter
 from locate_core.locate.card import identity
@@ -15,9 +14,6 @@ from locate_core.search.query import Example
 from locate_core.workflows import propose
 from locate_core.workflows.analysis import Analyser
 from locate_core.workflows.propose import BatchResult
-
-if TYPE_CHECKING:
-    pass
 
 
 def propose_and_index(

@@ -27,7 +27,7 @@ from locate_core.workflows.actor_examples import ActorExample, embed_examples
 from locate_core.workflows.find_actors import ActorOptions
 
 if TYPE_CHECKING:
-    from locate_core.achpl.features import ActionEncoder
+    from locate_core.achpl.features import Describer
     from locate_core.achpl.model import ActorModel
 
 _Item = TypeVar("_Item")
@@ -165,11 +165,11 @@ def _actor_model(options: ActorOptions, reporter: Reporter) -> ActorModel:
     return _cached("actors", replace(options, group=False), partial(options.load_model, reporter))
 
 
-def _encoder(folder: Path | None, reporter: Reporter) -> ActionEncoder:
-    from locate_core.achpl.features import ActionEncoder
+def _encoder(folder: Path | None, reporter: Reporter) -> Describer:
+    from locate_core.achpl.features import Describer
 
     weights = Weights(folder, reporter.downloading)
-    return _cached("encoder", folder, partial(ActionEncoder.load, None, weights))
+    return _cached("encoder", folder, partial(Describer.load, None, weights))
 
 
 def _cached(name: str, key: object, load: Callable[[], _Item]) -> _Item:

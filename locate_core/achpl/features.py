@@ -28,19 +28,17 @@ _CLIP_COLOURS = (0.48145466, 0.4578275, 0.40821073), (0.26862954, 0.26130258, 0.
 
 
 @dataclass(frozen=True)
-class ActionEncoder:
+class Describer:
     name: str  # Vectors compare only with others of the same name.
     embed: Callable[[Sequence[Picture]], Floats]
 
     @staticmethod
-    def load(device: str | None = None, weights: Weights | None = None) -> "ActionEncoder":
+    def load(device: str | None = None, weights: Weights | None = None) -> "Describer":
         """X-CLIP's video encoder, which sees motion."""
-        return ActionEncoder(
-            XCLIP, _XClip((weights or Weights()).find(XCLIP), choose_device(device))
-        )
+        return Describer(XCLIP, _XClip((weights or Weights()).find(XCLIP), choose_device(device)))
 
     @staticmethod
-    def actor_centred(model: ActorModel) -> "ActionEncoder":
+    def actor_centred(model: ActorModel) -> "Describer":
         """The paper's features (Eq. 4), max-pooled. They need no further weights."""
         perception = replace(model.perception, propose=no_proposals)
 
@@ -56,7 +54,7 @@ class ActionEncoder:
             run.finish()
             return run.features
 
-        return ActionEncoder(f"AC-HPL {model.preset.name}", embed)
+        return Describer(f"AC-HPL {model.preset.name}", embed)
 
     def encode(
         self, video: Video, track: Track | None = None, start: int = 0, end: int | None = None

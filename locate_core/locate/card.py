@@ -1,6 +1,7 @@
 """What a model file says about itself. Reading it does not load torch."""
 
 import hashlib
+import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
@@ -19,6 +20,7 @@ FORMAT_VERSION = 2
 DEFAULT_MODEL, OPEN_MODEL = "default", "open"
 SHIPPED = {name: RESOURCES / f"{name}.safetensors" for name in (DEFAULT_MODEL, OPEN_MODEL)}
 WEIGHTS_NAME = "model.safetensors"
+_NON_COMMERCIAL = re.compile(r"non\W?commercial|not for commercial|\bby\W?nc\b", re.IGNORECASE)
 _LENGTHS_S = (0.3, 30)
 
 
@@ -94,7 +96,7 @@ class Card(Settings):
 
     @property
     def non_commercial(self) -> bool:
-        return any("non-commercial" in term.lower() for term in self.terms)
+        return any(map(_NON_COMMERCIAL.search, self.terms))
 
 
 def weights_path(model: str | Path) -> Path:

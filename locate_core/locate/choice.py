@@ -24,14 +24,15 @@ def choose_model(project: Project, model: str, setting: str = "model") -> None:
     path, home = Path(model).resolve(), project.path.parent
     stored = f"./{path.relative_to(home).as_posix()}" if path.is_relative_to(home) else str(path)
     project.set_setting(setting, model if model in SHIPPED else stored)
+    if (setting, model) == ("model", OPEN_MODEL) and not project.setting(_SEARCH_MODEL):
+        choose_search_model(project, OPEN_MODEL)  # One pass then proposes and indexes.
 
 
 def search_model(project: Project) -> TextModel:
     """The model that indexes the project, reads its queries, and proposes classes by name."""
     if project.commercial:
         return text_model(OPEN_MODEL)
-    usual = OPEN_MODEL if project.setting("model") == OPEN_MODEL else DEFAULT_MODEL
-    return text_model(project.setting(_SEARCH_MODEL) or usual)
+    return text_model(project.setting(_SEARCH_MODEL) or DEFAULT_MODEL)
 
 
 def choose_search_model(project: Project, name: str) -> None:

@@ -50,6 +50,8 @@ class ModelConfig(Settings):
             raise ValueError("width must be a multiple of heads")
         if not self.extractor.fixed_rows and not self.two_stage:
             raise ValueError("learned queries need a fixed length, so input must be snippets")
+        if self.cell_size and self.input != "body":
+            raise ValueError("cells are stored beside a body's poses, so input must be body")
         if self.input == "snippets" and self.levels > 3:
             raise ValueError("100 snippets halve only twice, so levels must be at most 3")
         return self

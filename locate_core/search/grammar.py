@@ -113,6 +113,7 @@ def read(text: str, vocabulary: Vocabulary) -> Reading:
 
 def _words_and_links(text: str, vocabulary: Vocabulary, notes: list[str]) -> Iterator[str | _Link]:
     """A class's name comes as one word, whatever links it holds."""
+    text = vocabulary.without_signs_in_names(text)
     for sign, word in _SIGNS:
         text = re.sub(sign, word, text)
     for part in _PAUSES.split(text):
@@ -138,7 +139,7 @@ def _link_at(words: Sequence[str], at: int, vocabulary: Vocabulary) -> _Link | N
     before, word, after = ["", *words, ""][at : at + 3]
     if word in ("to", "into"):
         return _Link("then", word) if all(map(vocabulary.is_action, (before, after))) else None
-    if word == "and" and after in _PAIRED and before:
+    if word == "and" and before and (after in _PAIRED or before == "one"):
         return None
     phrases = (tuple(words[at : at + size]) for size in range(5, 0, -1))
     return next((_Link(_LINK_OF[p], " ".join(p)) for p in phrases if p in _LINK_OF), None)

@@ -58,6 +58,8 @@ class KeywordFinder:
         """[takes]: how well each may hold all that is wanted."""
         chances = self._chances(self._index.best_blocks(self._weights).T)
         for term, spans in self._labels.items():
+            if term.turn:
+                chances[term] = chances[term] * term.turn.possible(self._index)
             chances[term][spans.takes] = 1
         clauses = (replace(clause, unwanted=[]) for clause in self._reading.clauses)
         return np.prod([_at_once(clause, chances) for clause in clauses], axis=0)

@@ -11,6 +11,7 @@ from locate_core.arrays import Bools
 from locate_core.errors import InputError
 from locate_core.locate.choice import search_model
 from locate_core.locate.text_model import TextModel
+from locate_core.motion.formats.options import ReadOptions
 from locate_core.project.label_sets import person_key
 from locate_core.project.project import Project
 from locate_core.project.records import Moment
@@ -51,6 +52,7 @@ class Library:
         self, project: Project, previous: "Library | None" = None, model: TextModel | None = None
     ) -> None:
         self.model = model or search_model(project)
+        self.device: str | None = None  # where a file that is given as an example is encoded
         self._origin: object = (project.path, self.model.identity)
         previous = previous if previous and previous._origin == self._origin else None
         known = previous.index if previous else SearchIndex.of({}, self.model.cell_size)
@@ -73,6 +75,7 @@ class Library:
             self._metadata: Metadata = previous._metadata if previous and same else metadata
             labelled = set(self._labels.class_ids.tolist())
             self._vocabulary = Vocabulary(self.model, project, labelled, self._metadata)
+            self._options = ReadOptions(mappings=project.mappings())
             partners = [person for person in project.people() if person.index]
         self._subjects = {clip_id: (clip_id, clip.key) for clip_id, clip in self._clips.items()}
         for person in partners:
@@ -110,7 +113,7 @@ class Library:
         One that is malformed raises InputError.
         """
         if isinstance(query, str) and (path := outside.file_named(query)):
-            query = outside.read_example(query, path, self.model.name)
+            query = outside.read_example(query, path, self.model.name, self._options, self.device)
         elif isinstance(query, str) and "@" in query:
             query = self.moment(query)
         asked = self._about(query, filters) if isinstance(query, str) else self._like(query)

@@ -14,7 +14,7 @@ _EDGE, _PEAK_REACH = 0.5, 8  # A moment ends at this share of any peak within so
 _BRIEF = 0.8 / CELL_S  # anything shorter is more likely a flicker
 _SHORTEST = 1.0 / CELL_S  # of a hit
 _INSIDE, _LEAST_PART = 0.7, 0.2  # of a guess that lies in an action, and their least IoU
-_SMOOTHING = np.array([0.25, 0.5, 0.25], np.float32)
+SMOOTHING = np.array([0.25, 0.5, 0.25], np.float32)
 _NEIGHBOURS = np.arange(-6, 6)
 _LEAD, _PAUSE, _CONTEXT, _NEAR = (time_s / CELL_S for time_s in (0.25, 2, 4, 8))
 
@@ -70,7 +70,7 @@ def running_max(curve: Floats, shortlist: Shortlist, reach: int) -> Floats:
 
 def find_peaks(chances: Floats, shortlist: Shortlist, brief_cells: float = _BRIEF) -> Moments:
     """Where a curve of chances stands high."""
-    curve = np.convolve(chances * shortlist.real, _SMOOTHING, "same") * shortlist.real
+    curve = np.convolve(chances * shortlist.real, SMOOTHING, "same") * shortlist.real
     high = (curve > FAINTEST) & (curve > _EDGE * running_max(curve, shortlist, _PEAK_REACH))
     edges = np.flatnonzero(np.diff(high, prepend=False))  # every take ends in an empty cell
     starts, ends = edges[::2], edges[1::2]

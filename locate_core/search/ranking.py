@@ -20,15 +20,18 @@ SHORTLIST_CELLS = 32_000  # 2.4 hours
 _SAME_MOMENT = 0.25  # two hits that share this much of the shorter one
 _SAME_TAKE = 0.9  # each further guess from a take scores this much less, so that the list varies
 _NEAREST = 10  # weak hits fill the list until it shows so many takes
-_WRITTEN = 0.6  # of a score's logarithm goes, in a take whose name or notes hold the whole query
+_WRITTEN = 0.6  # where a take's name or notes hold the query, scores go to the power of 1 - this
 _RIDGE = 0.5
 
 
 class Finder(Protocol):
     convincing: float  # a hit that scores less is weak
 
-    def promise(self) -> Floats: ...
-    def moments(self, shortlist: Shortlist) -> Moments: ...
+    def promise(self) -> Floats:
+        """[takes]: a quick guess at each take's best score, by which takes are shortlisted."""
+
+    def moments(self, shortlist: Shortlist) -> Moments:
+        """The scored candidates in those takes."""
 
 
 class Found(NamedTuple):

@@ -9,11 +9,18 @@ from locate_core.locate.text_model import TextModel
 from locate_core.search.grammar import Reading
 from locate_core.search.index import SearchIndex, Shortlist
 from locate_core.search.keyword_finder import resemblance
-from locate_core.search.moments import Moments, local_best, sliding_windows, whole_actions
+from locate_core.search.moments import (
+    Moments,
+    local_best,
+    running_max,
+    sliding_windows,
+    whole_actions,
+)
 
 _WINDOWS_S = (2.7, 5, 10)
 _BRIEF_COST = 0.07  # of a cosine. Among many short windows, one fits by chance.
 _CONTEXT_S, _CONTEXT_SHARE = 7, 0.3  # so much on either side has this share of a stretch's score
+_TURN_SHARE, _TURN_REACH = 0.3, 12  # what a stretch loses if no such turn is within so many cells
 _ORDER_SHARE = 1.0
 
 
@@ -24,6 +31,7 @@ class SentenceFinder:
         self._index, self._vector = index, model.vectors([reading.sentence])[0]
         steps = [clause.text for clause in reading.clauses if reading.ordered and clause.wanted]
         self._steps = model.vectors(steps) if len(steps) > 1 else None
+        self._turns = [term.turn for term in reading.wanted if term.turn]
         unwanted = [term.text for clause in reading.clauses for term in clause.unwanted]
         self._unwanted = model.detectors([text for text in unwanted if text])
 
@@ -50,6 +58,9 @@ class SentenceFinder:
         if self._steps is not None:
             cosines += _ORDER_SHARE * _in_order(self._steps, first, stop, shortlist)
         found = Moments.guessed(first, stop, resemblance(cosines))
+        for turn in self._turns:
+            there = running_max(turn.fit(shortlist), shortlist, _TURN_REACH)
+            found.scores[:] *= 1 - _TURN_SHARE * (1 - found.mean_of(there))
         for *weights, bias in self._unwanted:
             found.scores[:] *= 1 - found.mean_of(sigmoid(shortlist.dot(np.array(weights)) + bias))
         return whole_actions(local_best(found, shortlist), shortlist)

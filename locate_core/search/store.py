@@ -16,7 +16,7 @@ from locate_core.motion.library import Kind
 from locate_core.motion.signature import SIGNATURE_SIZE
 from locate_core.project.project import Project
 from locate_core.project.records import Clip
-from locate_core.scan import Scan, stamp
+from locate_core.scan import Fault, Scan, stamp
 
 # AUTOINCREMENT gives a redone subject a new serial, which is how a loaded index sees the change.
 # A row outlasts its clip until the next is stored, so that undoing a removal brings it back too.
@@ -60,8 +60,16 @@ def unindexed(project: Project, model: TextModel) -> list[Clip]:
 def store_entries(
     project: Project, model: str, scans: Mapping[int, Scan], entries: Mapping[int, Sequence[Entry]]
 ) -> None:
-    """`entries` has each clip's people. A file that could not be read gets a row with no frames."""
+    """`entries` has each clip's people. A file that could not be read gets a row with no frames.
+
+    One that is missing keeps what it has, as its drive may only be unplugged.
+    """
     database = project.database
+    scans = {
+        key: scan
+        for key, scan in scans.items()
+        if scan.fault != Fault.MISSING or not _has(project, key)
+    }
     with database.transaction():
         database.query(_TABLE)
         gone = (
@@ -74,6 +82,10 @@ def store_entries(
             columns = [*map(_columns, entries.get(clip_id, ()))] or [_UNREADABLE]
             rows += [(clip_id, p.id, *source, *c) for p, c in zip(people, columns, strict=False)]
         database.insert_many(f"INSERT INTO index_subjects VALUES (NULL{', ?' * 11})", rows)
+
+
+def _has(project: Project, clip_id: int) -> bool:
+    return bool(_query(project, "SELECT 1 FROM index_subjects WHERE clip_id = ?", clip_id))
 
 
 def serials(project: Project, model: TextModel) -> dict[int, tuple[int, int]]:

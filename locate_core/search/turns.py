@@ -9,12 +9,13 @@ from locate_core.arrays import Floats
 from locate_core.features.pose import turning_rate
 from locate_core.language.words import STOP_WORDS
 from locate_core.locate.config import CELL_S
-from locate_core.search.index import Shortlist
+from locate_core.search.index import SearchIndex, Shortlist
+from locate_core.search.moments import SMOOTHING
 
-_TURNING = re.compile(r"(turn|spin|spun|rotat|pivot|twirl|twist|degree|deg$)")
+_TURNING = re.compile(r"(turn|spin|spun|rotat|pivot|twirl|degree|deg$)")
 _FRACTIONS = {"quarter": 90, "half": 180, "full": 360, "double": 720}
+_SPELT_OUT = re.compile(r"three quarters?|one and a half")
 _SIDES = {"left": 1, "counterclockwise": 1, "anticlockwise": 1, "right": -1, "clockwise": -1}
-_SMOOTHING = np.array([0.25, 0.5, 0.25], np.float32)
 _SLOWEST = 20  # degrees a second; anything slower is a drift
 _LONGEST_S = 4  # for each half turn; anything longer is a curve in a path
 
@@ -27,10 +28,17 @@ class Turn:
     def __str__(self) -> str:
         return f"measured: {self.degrees}°{('', ' left', ' right')[self.side]}"
 
+    def possible(self, index: SearchIndex) -> Floats:
+        """[takes], from 0 to 1: how much of this angle each turns through within a few seconds."""
+        angles = turning_rate(index.poses).sum(1) * CELL_S  # in each block
+        swept = np.convolve(angles, np.ones(2 + self.degrees // 180))[: len(angles)]
+        most = np.maximum.reduceat(swept * self.side if self.side else abs(swept), index.edges[:-1])
+        return (most / self.degrees).clip(0, 1) ** 4
+
     def fit(self, shortlist: Shortlist) -> Floats:
         """[N], from 0 to 1: how near the turn that each cell is part of comes to this one."""
         rates = turning_rate(shortlist.poses)
-        smooth = np.convolve(rates, _SMOOTHING, "same")
+        smooth = np.convolve(rates, SMOOTHING, "same")
         sides = np.sign(smooth) * (abs(smooth) > _SLOWEST) * shortlist.real
         runs = np.cumsum(np.diff(sides, prepend=0) != 0)
         angles, lengths_s = abs(np.bincount(runs, rates) * CELL_S), np.bincount(runs) * CELL_S
@@ -41,7 +49,7 @@ class Turn:
 
 def read_turn(phrase: str) -> tuple[Turn | None, str]:
     """The turn that a phrase gives an angle for, if any, and the rest of the phrase."""
-    words = phrase.split()
+    words = _SPELT_OUT.sub(lambda m: " 270 " if "three" in m[0] else " 540 ", phrase).split()
     turning = any(map(_TURNING.match, words))
     angles = {word: _FRACTIONS[word] for word in words if turning and word in _FRACTIONS}
     for word in (word for word in words if word.isdecimal() and len(word) <= 4):

@@ -1,5 +1,6 @@
 """What the words of a query stand for in one project: its classes, and phrases for the model."""
 
+import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -41,6 +42,13 @@ class Vocabulary:
         names = [(name, key) for name, key in project.class_ids().items() if key in self._classes]
         names += [(action.name, key) for key, action in self._classes.items()]
         self._by_name = {_stems(words_of(name)): key for name, key in names}
+
+    def without_signs_in_names(self, text: str) -> str:
+        """In the name of a class such as "pick & place", a sign is no operator."""
+        for name in (action.name for action in self._classes.values()):
+            if name.casefold() in text.casefold() and (plain := " ".join(words_of(name))):
+                text = re.sub(rf"(?<!\w){re.escape(name)}(?!\w)", plain, text, flags=re.IGNORECASE)
+        return text
 
     def leading_class(self, words: Sequence[str]) -> int:
         """How many of the first words are a class's name."""

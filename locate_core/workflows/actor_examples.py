@@ -22,7 +22,7 @@ from locate_core.scan import stamp
 from locate_core.video import open_video
 
 if TYPE_CHECKING:
-    from locate_core.achpl.features import ActionEncoder
+    from locate_core.achpl.features import Describer
 
 _RIVAL_SHARE = 0.5  # of the best tube's score, for another to count as an actor too
 
@@ -64,7 +64,7 @@ def actor_examples(project: Project, *, scenes: bool) -> list[ActorExample]:
 def embed_examples(
     found: Sequence[ActorExample],
     name: str,
-    load: Callable[[], ActionEncoder],
+    load: Callable[[], Describer],
     report: Callable[[float], object],
 ) -> Floats:
     """[examples, features]. They are kept in the user's cache, so the network loads only if it must."""

@@ -148,11 +148,11 @@ def _fit_head(
 
     Out of time, it makes do with the examples that it has embedded.
     """
-    from locate_core.achpl.features import ActionEncoder
+    from locate_core.achpl.features import Describer
     from locate_core.achpl.head import LabelHead
 
     weights = Weights(request.weights, feedback.downloading)
-    load = cache(partial(ActionEncoder.load, request.device, weights))
+    load = cache(partial(Describer.load, request.device, weights))
     with run.claimed(report):
         budget, used, vectors = _Budget(run, request.seconds), [], []
 

@@ -33,7 +33,10 @@ class AnalysedTake:
 
 @dataclass(frozen=True)
 class Analyser:
-    """If the encoder is the model that proposes, as it is until one is trained, one pass does both."""
+    """A model that proposes and, if takes are to be encoded too, a shipped model that does that.
+
+    Until a user trains a model the two are the same, and one pass serves both.
+    """
 
     proposer: Proposer
     encoder: Proposer | None = None
@@ -52,24 +55,25 @@ class Analyser:
         self, files: Iterable[tuple[Path, ReadOptions]], min_score: float | None
     ) -> Iterator[AnalysedTake]:
         """One for each file, in order. With no encoder, only the person who was read is proposed for."""
-        held: list[tuple[Scan, list[Motion]]] = []
-        held_s = 0.0
-        for path, options in files:
-            result, motion = scan(path, options)
-            if not (motion or result.error):
-                cause = "is a video, and LocATe reads motion; use the actors command"
-                result = Scan(result.stamp, error=InputError(cause, path))
-            held.append((result, self._people(motion) if motion else []))
-            if (held_s := held_s + (motion.duration_s if motion else 0)) > _HELD_S:
-                yield from self._run(held, min_score)
-                held, held_s = [], 0
-        yield from self._run(held, min_score)
+        return self._in_batches((_read(*file) for file in files), min_score)
 
     def analyse_motions(
         self, motions: Iterable[Motion], min_score: float | None
     ) -> Iterator[AnalysedTake]:
         """As `analyse`, for takes that have been read already."""
-        return self._run([(Scan(""), self._people(motion)) for motion in motions], min_score)
+        return self._in_batches(((Scan(""), motion) for motion in motions), min_score)
+
+    def _in_batches(
+        self, takes: Iterable[tuple[Scan, Motion | None]], min_score: float | None
+    ) -> Iterator[AnalysedTake]:
+        held: list[tuple[Scan, list[Motion]]] = []
+        held_s = 0.0
+        for result, motion in takes:
+            held.append((result, self._people(motion) if motion else []))
+            if (held_s := held_s + (motion.duration_s if motion else 0)) > _HELD_S:
+                yield from self._run(held, min_score)
+                held, held_s = [], 0
+        yield from self._run(held, min_score)
 
     def _people(self, motion: Motion) -> list[Motion]:
         everyone = [replace(motion, others=()), *motion.others] if self.encoder else []
@@ -90,3 +94,11 @@ class Analyser:
             own = [next(results) for _ in people]
             entries = [Entry(a.encoding, signature(motion)) for motion, _, a in own if a.encoding]
             yield AnalysedTake(result, [analysis.spans for _, analysis, _ in own], entries)
+
+
+def _read(path: Path, options: ReadOptions) -> tuple[Scan, Motion | None]:
+    result, motion = scan(path, options)
+    if not (motion or result.error):
+        cause = "is a video, and LocATe reads motion; use the actors command"
+        result = Scan(result.stamp, error=InputError(cause, path))
+    return result, motion

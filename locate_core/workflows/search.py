@@ -19,7 +19,9 @@ def open_library(
     if model:
         choose_search_model(project, model)
     index_missing(project, device, feedback)
-    return Library(project)
+    library = Library(project)
+    library.device = device
+    return library
 
 
 def index_missing(

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from locate_core.achpl.clusters import Clusters
-from locate_core.achpl.features import ActionEncoder
+from locate_core.achpl.features import Describer
 from locate_core.achpl.head import LabelHead
 from locate_core.achpl.weights import Weights
 from locate_core.errors import InputError
@@ -49,7 +49,7 @@ def test_a_track_is_described_by_a_view_of_its_actor(walk):
     def colours(pictures):
         return (np.array(pictures) > 190).mean((0, 1, 2))
 
-    encoder = ActionEncoder("colours", colours)
+    encoder = Describer("colours", colours)
     actor = Track.from_boxes({frame: actor_box(frame) for frame in range(12)})
     assert encoder.encode(walk, actor) == pytest.approx([1, 0, 0], abs=0.01)
     assert encoder.encode(walk) == pytest.approx([0.707, 0.707, 0], abs=0.05)
@@ -60,8 +60,8 @@ def test_a_track_is_described_by_a_view_of_its_actor(walk):
 def test_both_encoders_give_unit_vectors_that_tell_views_apart(walk, weights):
     actor = Track().with_box(0, actor_box(0))
     for encoder in (
-        ActionEncoder.load("cpu", Weights(weights)),
-        ActionEncoder.actor_centred(tiny_model()),
+        Describer.load("cpu", Weights(weights)),
+        Describer.actor_centred(tiny_model()),
     ):
         vectors = [encoder.encode(walk, actor), encoder.encode(walk, None, 3, 5)]
         assert np.linalg.norm(vectors, axis=1) == pytest.approx(1, abs=1e-3)

@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from locate_core.labels.span import WEAKEST_PROPOSAL, Span
+from locate_core.locate.card import read_card
 from locate_core.locate.choice import chosen_model, search_model
 from locate_core.locate.naming import NamedClasses
 from locate_core.locate.overlaps import without_overlaps
@@ -129,3 +130,10 @@ def test_proposals_of_one_class_never_overlap_and_the_best_is_untouched(rows):
     assert not result or result[0] in spans
     for one, other in combinations([s for s in result if s.score >= WEAKEST_PROPOSAL], 2):
         assert one.label != other.label or one.end_s <= other.start_s or other.end_s <= one.start_s
+
+
+@pytest.mark.parametrize("term", ["CC BY-NC 4.0", "NonCommercial", "for non-commercial research"])
+def test_a_non_commercial_licence_is_known_however_it_is_written(term):
+    card = read_card("open")
+    assert not card.non_commercial
+    assert card.model_copy(update={"terms": [*card.terms, term]}).non_commercial

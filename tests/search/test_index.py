@@ -8,6 +8,7 @@ from locate_core.project import clip_edits
 from locate_core.search import store
 from locate_core.search.library import Library
 from locate_core.search.query import Filters
+from locate_core.workflows.propose import catch_up
 from locate_core.workflows.search import index_missing
 from tests.search.takes import (
     add_pair,
@@ -61,6 +62,8 @@ def test_undoing_a_removal_brings_the_take_back(project):
 def test_a_take_on_an_unplugged_drive_can_still_be_found(project):
     project.clips()[0].path.unlink()
     assert (due(project), len(Library(project))) == ([], 4)
+    catch_up(project, [clip.id for clip in project.clips()], "cpu")
+    assert project.clips()[0].error and len(Library(project)) == 4
 
 
 def test_a_damaged_row_is_made_again(project):

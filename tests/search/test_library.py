@@ -67,7 +67,9 @@ def test_the_angle_and_side_of_a_turn_are_measured(project, take):
     assert angles("turn 90") == {90, -90}
     assert angles("turn right 90 degrees") == {-90}
     assert angles("turn 180") == angles("half turn to the left") == {180}
-    assert angles("spin 360") == set()
+    assert angles("spin 360") == angles("three quarter turn") == set()
+    sentence = Library(project).search("a man turns 180 degrees", filters=Filters(folder="angles"))
+    assert sentence.hits[0].clip == "angles/tc"
 
 
 def test_names_folders_notes_and_tags_are_searched_and_named(project, take):
@@ -217,6 +219,13 @@ def test_labelling_one_hit_starts_a_class_that_finds_more(project):
     assert first.labelled and (second.clip, second.labelled) == ("gym/two", False)
     class_edits.rename(project, project.class_ids()["boing 2"], "跳")
     assert Library(project).search("跳").hits[0] == Library(project).search("boing 2").hits[0]
+
+
+@pytest.mark.parametrize("name", ["pick & place", "sit->stand", "walk: fast", "up or out"])
+def test_a_sign_or_an_operator_in_a_class_s_name_is_part_of_it(project, name):
+    span_edits.add(project, clip_ids(project)["stage/whole"], name, 1, 2)
+    answer = Library(project).search(name.upper())
+    assert (answer.reading, answer.hits[0].labelled) == (name, True)
 
 
 def test_the_open_model_searches_too(project):
