@@ -16,7 +16,7 @@ _USUAL_THRESHOLD = 0.25
 _FITTED_PER_SPAN = 2  # the long tail of weak guesses, which nobody sees, would bend the curve
 _TRUST, _CLASS_TRUST = 2.0, 4.0
 _SURE_F1 = 0.7
-_SPANS_TO_TELL = 30  # a class with fewer mostly takes the F1 of the typical class
+_COMMON_SHARE = 0.1  # of all spans. A class has too few to set a threshold alone.
 
 
 class Calibrated(NamedTuple):
@@ -28,8 +28,8 @@ class Calibrated(NamedTuple):
 def calibrate(ranking: Ranking) -> Calibrated:
     """Platt's scaling and the thresholds, from raw scores on takes that the network has not seen.
 
-    With true chances, F1 is highest at a threshold of half that F1 (Lipton et al., 2014). So a
-    class that the model finds hard shows weaker proposals than one that it finds easy.
+    With true chances, F1 is highest at a threshold of half that F1 (Lipton et al., 2014). The rare
+    classes are judged apart from the common ones, which would otherwise hide them.
     """
     if not len(ranking.scores):
         return Calibrated(_USUAL, _USUAL_THRESHOLD, {})
@@ -53,17 +53,15 @@ def calibrate(ranking: Ranking) -> Calibrated:
     )
     chances = calibration.chance(ranking.scores, lengths_s, labels)
     order = np.argsort(-chances)
-    counts = np.array([ranking.true_counts[name] for name in names])
-    f1 = np.array(
-        [_best_f1(right[order][labels[order] == n], ranking.true_counts[n]) for n in names]
-    )
-    typical = np.average(f1, weights=counts.clip(max=_SPANS_TO_TELL))
-    shrunk = (counts * f1 + _SPANS_TO_TELL * typical) / (counts + _SPANS_TO_TELL)
-    # Few takes cannot lift the curve far, so a new class's chances may all be too modest.
-    modest = np.quantile(chances[top][right[top]], 0.1) if right[top].any() else 1
-    most = 0.5 if typical < _SURE_F1 else np.clip(modest, 0.1, 0.5)
-    *own, rest = (np.r_[shrunk, typical] / 2).clip(0.1, most).round(2).tolist()
-    return Calibrated(calibration, rest, dict(zip(names, own, strict=True)))
+    total, thresholds = ranking.true_counts.total(), {}
+    common = [name for name in names if ranking.true_counts[name] >= _COMMON_SHARE * total]
+    for group in filter(None, (common, sorted(set(names) - set(common)))):
+        own = np.isin(labels[order], group)
+        f1 = _best_f1(right[order][own], sum(ranking.true_counts[name] for name in group))
+        # Few takes cannot lift the curve far, so a new class's chances may all be too modest.
+        most = np.quantile(chances[order][own & right[order]], 0.1) if f1 > _SURE_F1 else 1
+        thresholds |= dict.fromkeys(group, round(float(np.clip(min(f1 / 2, most), 0.1, 0.5)), 2))
+    return Calibrated(calibration, round(float(np.median([*thresholds.values()])), 2), thresholds)
 
 
 def _best_f1(right: Bools, true_count: int) -> float:

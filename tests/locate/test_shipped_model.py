@@ -101,5 +101,5 @@ def test_its_score_on_the_validation_takes(proposer, data):
     result = evaluate(
         {key: clip.spans for key, clip in clips.items()}, found, proposer.card.threshold_of
     )
-    assert result.map_by_threshold[HALF] >= 24
+    assert result.map_by_threshold[HALF] >= 28
     assert result.f1 >= 0.49

@@ -60,7 +60,7 @@ def test_a_take_outside_the_project_can_be_the_example(cli, project, take, tmp_p
     pose = save_take(tmp_path / "pose.npz", take.cut(25.5, 25.55))
     result = cli("search", project.path, f"{path}@3-8", pose, "--json", "--name", "whole")
     jump, seated = (json.loads(line)["hits"][0] for line in result.out.splitlines())
-    assert (jump["start"], jump["end"]) == pytest.approx((12, 17), abs=1)
+    assert (jump["start"], jump["end"]) == pytest.approx((12, 16.5), abs=1)
     assert 23 < seated["start"] < 25.5 < seated["end"]
     assert len(project.clips()) == 4
     assert "not a stretch of 'phone.npz'" in cli("search", project.path, f"{path}@3-80").err

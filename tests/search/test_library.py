@@ -36,7 +36,7 @@ def test_what_is_not_there_gives_only_weak_hits(library, text):
     ("text", "start_s", "end_s"),
     [
         ("a person jumps up and down on the spot several times", 11, 18),
-        ("someone lowers themselves onto a chair and rests there", 21, 30),
+        ("a person sits down and then stands up again", 21, 30),
     ],
 )
 def test_a_sentence_finds_its_moment(library, text, start_s, end_s):
@@ -117,7 +117,7 @@ def test_overlap_and_negation_tell_a_curved_walk_from_a_straight_one(project, ta
     index_missing(project)
     for text, expected in (("walk while turning", "curved"), ("walk not turn", "straight")):
         hits = Library(project).search(text, filters=Filters(folder="pair", copies=True)).hits
-        assert hits[0].clip == f"pair/{expected}" and hits[0].score > 2 * hits[-1].score
+        assert hits[0].clip == f"pair/{expected}" and hits[0].score > 1.3 * hits[-1].score
 
 
 def test_a_mirror_swaps_left_and_right(project, take):

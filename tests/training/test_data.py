@@ -142,8 +142,14 @@ def test_a_class_that_is_always_right_is_shown_however_modest_its_scores():
     assert chance >= thresholds["wave"] - 0.005
 
 
-def test_a_hard_class_shows_weaker_proposals_than_an_easy_one():
-    truth = {"a": [Span(name, 3 * n, 3 * n + 2) for name in ("easy", "hard") for n in range(60)]}
+def test_a_rare_hard_class_shows_weaker_proposals_than_a_common_one():
+    truth = {
+        "a": [
+            Span(name, 3 * n, 3 * n + 2)
+            for name, count in (("easy", 200), ("hard", 20))
+            for n in range(count)
+        ]
+    }
     missed = [s.label == "hard" and n % 4 > 0 for n, s in enumerate(truth["a"])]
     spans = zip(truth["a"], missed, strict=True)
     guesses = {"a": [Span(s.label, s.start_s + 1.5 * off, s.end_s + off, 0.5) for s, off in spans]}
