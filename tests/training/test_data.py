@@ -143,13 +143,8 @@ def test_a_class_that_is_always_right_is_shown_however_modest_its_scores():
 
 
 def test_a_rare_hard_class_shows_weaker_proposals_than_a_common_one():
-    truth = {
-        "a": [
-            Span(name, 3 * n, 3 * n + 2)
-            for name, count in (("easy", 200), ("hard", 20))
-            for n in range(count)
-        ]
-    }
+    counts = {"easy": 200, "hard": 20}
+    truth = {"a": [Span(c, 3 * n, 3 * n + 2) for c in counts for n in range(counts[c])]}
     missed = [s.label == "hard" and n % 4 > 0 for n, s in enumerate(truth["a"])]
     spans = zip(truth["a"], missed, strict=True)
     guesses = {"a": [Span(s.label, s.start_s + 1.5 * off, s.end_s + off, 0.5) for s, off in spans]}
