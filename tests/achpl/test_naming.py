@@ -30,10 +30,11 @@ def test_there_are_no_more_groups_than_distinct_items():
 
 
 def test_the_head_suggests_labels_for_the_rest_and_is_saved(tmp_path):
-    shares = []
-    head = LabelHead.fit(FEATURES[::2], NAMES[::2], "test", shares.append)
+    steps = []
+    head = LabelHead.fit(FEATURES[::2], NAMES[::2], "test", lambda *step: steps.append(step))
     assert [label for label, _ in head.suggest(FEATURES[1::2])] == NAMES[1::2]
-    assert shares[-1] == 1
+    (_, _, first_loss), (done, total, last_loss) = steps[0], steps[-1]
+    assert done == total and last_loss < first_loss / 2
     head.save(tmp_path / "head.safetensors")
     assert LabelHead.load(tmp_path / "head.safetensors").suggest(FEATURES) == head.suggest(FEATURES)
     with pytest.raises(InputError, match="other features, from test"):

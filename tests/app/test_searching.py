@@ -94,7 +94,7 @@ def test_more_like_a_span_then_refine_then_label_them_all(user):
     unwanted = panel.moments[0]
     user.press("N", "Shift+G")
     user.wait(lambda: unwanted not in panel.moments)
-    count = len(panel.moments)
+    count = sum(not hit.weak for hit in panel.moments)
     user.run("label the hits")
     user.name_new_class("stroll")
     labels = user.session.project.label_set().clips.values()
