@@ -40,12 +40,13 @@ class ReviewGrid(QDialog):
         self._bar = row(self._hint, back, skip, self._confirm)
         column(self, self._bar, self.grid, margin=8).setStretchFactor(self.grid, 1)
         self.grid.doubleClicked.connect(self._open)
-        for keys, act in {
+        acts: dict[str, Callable[[], object]] = {
             "Return; Enter": self.confirm,
             "PgDown": partial(self.turn, 1),
             "PgUp": partial(self.turn, -1),
             "Ctrl+Z": self._undo,
-        }.items():
+        }
+        for keys, act in acts.items():
             shortcut = QShortcut(self)
             shortcut.setKeys(QKeySequence.listFromString(keys))
             shortcut.setAutoRepeat(False)

@@ -47,4 +47,4 @@ def motion_changes_s(encoding: Encoding) -> Floats:
     change = abs(np.diff(energy))
     peaks = find_peaks(change, height=_LEAST_CHANGE)[0]
     before, at, after = (change[peaks + step] for step in (-1, 0, 1))
-    return (peaks + 1 + (after - before) / (before + at + after)) * CELL_S  # type: ignore[no-any-return]
+    return (peaks + 1 + (after - before) / (before + at + after)) * CELL_S

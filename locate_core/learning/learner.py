@@ -15,7 +15,7 @@ from locate_core.learning.features import Cast
 from locate_core.locate.config import CELL_S
 from locate_core.locate.overlaps import without_overlaps
 
-_HELD_OUT_S, _HELD_OUT_SUBJECTS = 400, 10  # the most that calibration looks at
+_HELD_OUT_S, _HELD_OUT_SUBJECTS = 400.0, 10  # the most that calibration looks at
 _MANY_LABELS = 40
 _FAINTEST = 0.0005  # the ranked list ends here
 

@@ -21,12 +21,12 @@ def read_examples(project: Project, subject_ids: Collection[int]) -> list[Exampl
     rejected = _spans(project, "verdicts", "outcome != 'accepted' AND boxes IS NULL")
     names = {action.id: action.name for action in project.classes()}
     reviews = project.reviews()
-    reviewed = {ids: frozenset(names[i] for i in ids) for ids in set(reviews.values())}
+    reviewed = {
+        ids: frozenset(names[i] for i in ids) for ids in {frozenset[int](), *reviews.values()}
+    }
     left_out = {subject_id for (subject_id,) in project.database.query(_LEFT_OUT)}
     return [
-        Example(
-            i, labels.get(i, ()), rejected.get(i, ()), reviewed.get(reviews.get(i), frozenset())
-        )  # type: ignore[arg-type]
+        Example(i, labels.get(i, ()), rejected.get(i, ()), reviewed[reviews.get(i, frozenset())])
         for i in [*sorted((reviews.keys() | rejected.keys()) - labels.keys()), *labels]
         if i in subject_ids and i not in left_out
     ]

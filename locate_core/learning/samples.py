@@ -58,7 +58,8 @@ def sample(
     random = np.random.default_rng(len(rows))
     rejected = [span for span in chosen if span in example.rejected]
     labels = [span for span in chosen if span not in rejected]
-    sizes = np.exp(random.uniform(*np.log(lengths), counts[1])).clip(max=len(rows))
+    shortest, longest = np.log(lengths)
+    sizes = np.exp(random.uniform(shortest, longest, counts[1])).clip(max=len(rows))
     starts = (random.random(counts[1]) + np.arange(counts[1])) / counts[1] * (len(rows) - sizes)
     copies = bounds(chosen).repeat(counts[0], axis=0) / CELL_S
     copies += random.normal(0, _JITTER, copies.shape) * np.diff(copies)

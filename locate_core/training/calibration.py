@@ -53,7 +53,8 @@ def calibrate(ranking: Ranking) -> Calibrated:
     )
     chances = calibration.chance(ranking.scores, lengths_s, labels)
     order = np.argsort(-chances)
-    total, thresholds = ranking.true_counts.total(), {}
+    total = ranking.true_counts.total()
+    thresholds: dict[str, float] = {}
     common = [name for name in names if ranking.true_counts[name] >= _COMMON_SHARE * total]
     for group in filter(None, (common, sorted(set(names) - set(common)))):
         own = np.isin(labels[order], group)

@@ -12,7 +12,7 @@ from locate_core.labels.span import WEAKEST_PROPOSAL, overlap
 from locate_core.learning.discovery import group_movements
 from locate_core.learning.ends import offered_ends
 from locate_core.project.project import Project
-from locate_core.project.records import UNNAMED, ActionClass, Item, Label, Proposal
+from locate_core.project.records import UNNAMED, ActionClass, Item, Label, Proposal, Verdict
 from locate_core.workflows.learn import Snapshot
 
 _MOST_DISCOVERED = 1500
@@ -48,7 +48,8 @@ def _is_reviewed(class_id: int, reviewed: frozenset[int]) -> bool:
 
 def doubtful_labels(project: Project, snapshot: Snapshot, action: ActionClass) -> list[Label]:
     """A class's labels, starting with those that its labels in other subjects explain least."""
-    learner, fits = snapshot.wanted(project).learner, {}
+    learner = snapshot.wanted(project).learner
+    fits: dict[Label, float] = {}
     sql = "SELECT DISTINCT subject_id FROM labels WHERE class_id = ?"
     for (subject_id,) in project.database.query(sql, action.id):
         labels = [label for label in project.labels_of(subject_id) if label.class_id == action.id]
@@ -88,7 +89,8 @@ def ends_for(
 
 def is_settled(project: Project, proposal: Proposal) -> bool:
     """Whether someone has labelled or ruled on the same action already."""
-    work = [*project.labels_of(proposal.subject_id), *project.verdicts_of(proposal.subject_id)]
+    subject_id = proposal.subject_id
+    work: list[Label | Verdict] = [*project.labels_of(subject_id), *project.verdicts_of(subject_id)]
     times_s = [(each.start_s, each.end_s) for each in work if each.class_id == proposal.class_id]
     return bool((overlap(_times_s([proposal]), np.reshape(times_s, (-1, 2))) >= 0.5).any())
 

@@ -124,11 +124,11 @@ def test_add_takes_or_names_each_media_file(cli, sample, tmp_path):
     write_clip(card / "00001.MTS", 5)
     write_clip(card / "tape.mpg", 25, codec="mpeg2video", b_frames=0)
     write_images(card / "stills")
-    for name in ("a.amc", "b.amc", "labels.csv"):
+    for name in ("a.blend", "b.blend", "labels.csv"):
         (card / name).write_text("x")
     outcome = cli("add", tmp_path / "p.locate", card)
     count, passed_over = outcome.err.splitlines()[:2]
-    assert count.endswith("has 3 clips") and "a.amc and 1 more .amc: not a take" in passed_over
+    assert count.endswith("has 3 clips") and "a.blend and 1 more .blend: not a take" in passed_over
 
 
 def test_redirected_output_holds_any_class_name(tmp_path):

@@ -38,7 +38,8 @@ class LanguageBatch(NamedTuple):
     members: Tensor
 
     def rows(self, rows: slice) -> "LanguageBatch":
-        return self._make([*(values[rows] for values in self[:5]), *self[5:]])
+        per_row = zip(self._fields[:5], self, strict=False)
+        return self._replace(**{name: values[rows] for name, values in per_row})
 
 
 class LanguageSampler:
