@@ -21,6 +21,7 @@ _POSE_WEIGHT, _ACTION_WEIGHT = 1.3, 2.5  # beside the cells' cosine
 _OTHER_PACE = 0.06  # what a hit loses, for each doubling or halving of the example's length
 _BODILY = (0.25, 0.42)  # a `body_share` below these is a gesture, which no class describes well
 _OTHER_SIDE = 0.05  # what a mirror image loses, of its poses' likeness
+_TWIN, _TWIN_WEIGHT = 0.85, 8  # poses more alike than this speak for themselves
 _MOST_ACTIONS = 3
 _AROUND_S, _AROUND_SHARE = 1.0, 0.5
 _RARITY, _SHARPNESS, _CLEAR = 0.25, 3, 0.03
@@ -34,7 +35,7 @@ class ExampleFinder:
     apart movements that the model has no words for.
     """
 
-    convincing = 0.45
+    convincing = 0.33
 
     def __init__(
         self, example: Encoding, start_s: float, end_s: float, model: TextModel, index: SearchIndex
@@ -83,7 +84,9 @@ class ExampleFinder:
         )
         paces = abs(np.log2((found.ends - found.starts) / self._size))
         total = found.scores + _POSE_WEIGHT * poses - _OTHER_PACE * paces
-        return replace(found, scores=(total / (1 + _POSE_WEIGHT + self._action_weight)).clip(0, 1))
+        total += _TWIN_WEIGHT * (poses - _TWIN).clip(0)
+        most = 1 + _POSE_WEIGHT + 1.25 * self._action_weight + _TWIN_WEIGHT * (1 - _TWIN)
+        return replace(found, scores=(total / most).clip(0, 1))
 
     def _action(self, dots: Floats) -> Floats:
         """About 1 for the library's clearest, and never as much as 1.25."""

@@ -89,10 +89,11 @@ class KeywordFinder:
 
     def _clause(self, clause: Clause, chances: _Curves, shortlist: Shortlist) -> Moments:
         found = find_peaks(_at_once(clause, chances), shortlist)
-        if len(clause.wanted) > 1 or clause.unwanted:
+        exact = clause.unwanted or any(term.turn for term in clause.terms)  # Its ends are meant.
+        if len(clause.wanted) > 1 or exact:
             sure = _at_once(clause, {term: curve == 1 for term, curve in chances.items()})
             found = replace(found, labelled=found.mean_of(sure) > 0.5)
-            return found if clause.unwanted else whole_actions(found, shortlist)
+            return found if exact else whole_actions(found, shortlist)
         # A label is a hit just as it was drawn, and stands in for any guess that it touches.
         labels = [self._labels[term] for term in clause.wanted[0] if term.class_ids]
         for spans in labels:
