@@ -29,7 +29,7 @@ from locate_core.project import (
 )
 from locate_core.project.exchange import exporting, importing
 from locate_core.project.project import Project
-from locate_core.project.records import Moment, State
+from locate_core.project.records import Moment, ProposalSet, State
 from locate_core.project.store.edit import Edit
 from locate_core.scan import Scan
 
@@ -48,9 +48,15 @@ def measure(folder, scale):
             timed(f"{title}: undo", project.database.replay, result.inverse())
         return result
 
-    def scan(clip_id, count, **more):
-        spans = [Span(f"class {(n + clip_id) % classes}", n, n + 0.5, 0.6) for n in range(count)]
-        return Scan("", 30 * max(count, 10), 30.0, None, "m", spans, f"1:{clip_id}", **more)
+    def scan(clip_id, count):
+        return Scan("", 30 * max(count, 10), 30.0, content=f"1:{clip_id}")
+
+    def proposals(clip_id, count):
+        return [Span(f"class {(n + clip_id) % classes}", n, n + 0.5, 0.6) for n in range(count)]
+
+    def store(counts):
+        project.store_scans({n: scan(n, count) for n, count in counts.items()})
+        project.store_proposals(ProposalSet("m", made))
 
     def opening():
         with Project(project.path) as fresh:
@@ -66,8 +72,9 @@ def measure(folder, scale):
         for n in range(1, CLIPS * scale + 1)
     ]
     ids = timed("add the clips", clip_edits.add, project, takes)
-    scans = {n: scan(n, SPANS * scale if n == LONG else 5) for n in ids if n != VIDEO}
-    timed("store their proposals", project.store_scans, scans)
+    counts = {n: SPANS * scale if n == LONG else 5 for n in ids if n != VIDEO}
+    made = {n: proposals(n, count) for n, count in counts.items()}
+    timed("store their proposals", store, counts)
     empty = shutil.copy(project.path, folder / "empty.locate")
     moments = [Moment(n, start, start + 0.8) for n in ids[2:] for start in (6, 8)]
     timed("label two moments in each clip", span_edits.label_moments, project, moments, "walk")
