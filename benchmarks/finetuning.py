@@ -11,8 +11,11 @@ from tempfile import TemporaryDirectory
 
 from benchmarks.data import DATA, cmu_takes, unpack, unpack_cmu
 from locate_core.labels.formats import read_labels
+from locate_core.labels.span import Span
+from locate_core.locate.card import read_card
 from locate_core.locate.proposer import Proposer
 from locate_core.metrics.detection import HALF, evaluate
+from locate_core.metrics.tables import headline
 
 NEW_CLASS = "squat"
 
@@ -28,13 +31,27 @@ def train(motions, labels, out, *options, minutes=1):
         out,
         f"--minutes={minutes}",
     ]
-    done = subprocess.run(
-        [sys.executable, "-m", "locate_core", *command, *options],
-        capture_output=True,
-        text=True,
-        check=True,
+    subprocess.run(
+        [sys.executable, "-m", "locate_core", *command, *options], capture_output=True, check=True
     )
-    return done.stdout.strip()
+
+
+def score(run, labels):
+    """On the validation takes, of the classes that the labels have."""
+    labels, results = (
+        read_labels(labels),
+        json.loads((run / "validation.json").read_text())["results"],
+    )
+    found = {
+        key: [
+            Span(s["label"], *s["segment"], s["score"])
+            for s in spans
+            if s["label"] in labels.classes
+        ]
+        for key, spans in results.items()
+    }
+    truth = {key: labels.clips[key].spans for key in found}
+    return headline(evaluate(truth, found, read_card(run).threshold_of))
 
 
 def own_classes(folder):
@@ -42,16 +59,15 @@ def own_classes(folder):
     for start in ("default", "open", "scratch"):
         options = [] if start == "scratch" else ["--from", start]
         labels = DATA / "utkinect" / "labels.json"
-        print(
-            f"UTKinect from {start}:", train(folder / "utkinect", labels, folder / start, *options)
-        )
+        train(folder / "utkinect", labels, folder / start, *options)
+        print(f"UTKinect from {start}:", score(folder / start, labels))
 
 
 def pairs(folder):
     unpack("pku_pairs", folder / "pku")
     labels = DATA / "pku_pairs" / "labels.json"
-    score = train(folder / "pku", labels, folder / "pairs", "--from", "default", minutes=2)
-    print("PKU-MMD's pairs, two minutes from default:", score)
+    train(folder / "pku", labels, folder / "pairs", "--from", "default", minutes=2)
+    print("PKU-MMD's pairs, two minutes from default:", score(folder / "pairs", labels))
 
 
 def one_more_class(folder):
@@ -74,9 +90,9 @@ def one_more_class(folder):
     takes = {key: motion for key, motion in cmu_takes("validation") if key in clips}
     for model in ("default", folder / "tuned"):
         found = dict(zip(takes, Proposer.load(model).propose(takes.values(), 0), strict=True))
-        score = evaluate({key: clips[key].spans for key in takes}, found).map_by_threshold[HALF]
+        mean = evaluate({key: clips[key].spans for key in takes}, found).map_by_threshold[HALF]
         when = "before" if model == "default" else f"after adding it from {len(database)} takes"
-        print(f"BT20 mAP@0.5 beside {NEW_CLASS}, {when}: {score:.1f}")
+        print(f"BT20 mAP@0.5 beside {NEW_CLASS}, {when}: {mean:.1f}")
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ from locate_core.locate.encoding import Encoding
 from locate_core.locate.overlaps import without_overlaps
 from locate_core.locate.text_model import TextModel
 
-NAMED_THRESHOLD, UNNAMED_THRESHOLD = 0.18, 0.3  # from these chances up, they are shown by default
+NAMED_THRESHOLD, UNNAMED_THRESHOLD = 0.18, 0.2  # from these chances up, they are shown by default
 _LEVELS = (0.5, 0.2, 0.05)  # a run of cells whose chance is above one of these may be a span
 _AROUND_CELLS = 3
 # From `_evidence` to the log odds that a span is right, chosen on the validation takes.
