@@ -18,7 +18,7 @@ from uuid import uuid4
 from platformdirs import user_state_path
 
 from locate_core.errors import InputError, blame
-from locate_core.files import fingerprint, refuse_inputs, write_text
+from locate_core.files import fingerprint, refuse_inputs
 
 # How the outputs that identify themselves begin. It decides for a file that has no record, as when
 # another machine wrote it.
@@ -55,11 +55,14 @@ class Outputs:
     def __exit__(self, *_: object) -> None:
         for path, before in self._claimed.items():
             if _version(path) not in (None, before):
-                with suppress(InputError):  # Without a record, the next call asks for `overwrite`.
-                    write_text(_record_of(path), self._record(path))
+                # A record that is lost or cut short only makes the next call ask for `overwrite`.
+                with suppress(InputError, OSError):
+                    (record := _record_of(path)).parent.mkdir(parents=True, exist_ok=True)
+                    record.write_text(self._record(path))
 
     def claim(self, *paths: Path) -> None:
         """Raise unless every one of `paths` may be written."""
+        writable: set[Path] = set()
         for path in paths:
             version = self._claimed[path] = _version(path)
             refuse_inputs(path, [self._inputs[version]] if version in self._inputs else [])
@@ -70,7 +73,9 @@ class Outputs:
                     )
                 if version and not os.access(path, os.W_OK):
                     raise InputError("is read-only")
-                check_writable(path.resolve().parent)
+                if (folder := path.resolve().parent) not in writable:
+                    check_writable(folder)
+                    writable.add(folder)
 
     def _is_replaceable(self, path: Path) -> bool:
         with path.open("rb") as stream:
